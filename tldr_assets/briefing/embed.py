@@ -1,0 +1,95 @@
+"""Text to vectors, with an ONNX sentence encoder."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tldr_assets.digest import digest
+from tldr_assets.errors import ModelError
+
+Vectors = NDArray[np.float32]
+
+# No tokenizer averages this many characters a token, so cutting the text first changes nothing but the time.
+_CHARACTERS_PER_TOKEN = 12
+
+
+class Encoder(Protocol):
+    @property
+    def identity(self) -> str:
+        """Differs whenever the vectors could."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector per text, each the same whatever it is encoded with."""
+
+
+class OnnxEncoder:
+    """A mean-pooled transformer, given one text per call: int8 vectors would otherwise depend on their batch."""
+
+    def __init__(self, model_file: Path, tokenizer_file: Path, *, max_tokens: int, threads: int) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        except Exception as error:  # both libraries raise bare Exceptions
+            raise ModelError(f"Can't load the embedding model in {tokenizer_file.parent}: {error}") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(max_tokens)
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._max_characters = max_tokens * _CHARACTERS_PER_TOKEN
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
+        self.identity = digest(model_file.name, model_file.stat().st_size, max_tokens)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        started: dict[str, Future[Vectors]] = {
+            text: self._pool.submit(self._encode_one, text) for text in dict.fromkeys(texts)
+        }
+        return np.stack([started[text].result() for text in texts]) if texts else np.empty((0, 0), np.float32)
+
+    def _encode_one(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text[: self._max_characters]).ids], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        vector: Vectors = tokens.mean(axis=0)
+        return vector / np.float32(np.linalg.norm(vector))
+
+
+def full_text() -> pl.Expr:
+    """An article's title and text as one string."""
+    title, text = pl.col("title"), pl.col("text")
+    return pl.when(title == "").then(text).otherwise(pl.concat_str(title, text, separator=".\n"))
+
+
+def to_matrix(vectors: pl.Series) -> Vectors:
+    """A column of vectors as one row each."""
+    if vectors.is_empty():
+        return np.empty((0, 0), np.float32)
+    return vectors.explode().to_numpy().reshape(len(vectors), -1)
+
+
+def to_column(matrix: Vectors) -> pl.Series:
+    if not len(matrix):
+        return pl.Series("vector", [], pl.List(pl.Float32))
+    return pl.Series("vector", matrix).arr.to_list()
+
+
+def embed_articles(content: pl.DataFrame, encoder: Encoder, known: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `embeddings`. Texts that are among the `known` rows, or are reprints, aren't encoded again."""
+    texts = content.select(full_text()).to_series().to_list()
+    digests = pl.Series("digest", [digest(encoder.identity, text) for text in texts], pl.String)
+    known = known.select("digest", "vector").unique("digest")
+    have = set(known["digest"])
+    wanted = {key: text for key, text in zip(digests, texts, strict=True) if key not in have}
+    fresh = pl.DataFrame([pl.Series("digest", list(wanted), pl.String), to_column(encoder.encode([*wanted.values()]))])
+    return content.select("day", "content_id", digests).join(
+        pl.concat([known, fresh]), on="digest", how="left", maintain_order="left"
+    )

@@ -1,0 +1,74 @@
+"""Text to stems, and stems to sparse matrices."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+import Stemmer
+
+from tldr_assets.briefing.embed import full_text
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Scripts written without spaces are split into single characters.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--{_UNSPACED}]+"
+
+_STOP_WORDS = """
+    a about after again all also am an and any are as at be because been before being between both but by can could
+    d did do does doing during each few for from further had has have having he her here hers him his how i if in
+    into is it its just ll m me more most my no nor not now of on once only or other our out over own re s said same
+    say says she should so some such t than that the their them then there these they this those through to too
+    under until up ve very was we were what when where which while who whom why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def words_and_stems(texts: pl.Series) -> pl.DataFrame:
+    """Every word that isn't a stop word, in order: its text's `row`, the lower-case `word` and its `term`."""
+    words = (
+        pl.DataFrame({"word": texts.cast(pl.String).str.to_lowercase().str.extract_all(WORD)})
+        .with_row_index("row")
+        .explode("word")
+        .drop_nulls()
+    )
+    distinct = [word for word in words["word"].unique() if word not in STOP_WORDS]
+    stems = pl.DataFrame(
+        {"word": distinct, "term": Stemmer.Stemmer("english", 0).stemWords(distinct)},
+        schema={"word": pl.String, "term": pl.String},
+    )
+    return words.join(stems, on="word", maintain_order="left")
+
+
+def count_terms(texts: pl.Series) -> pl.DataFrame:
+    """For each text, its distinct `terms` in order of first use and their `counts`."""
+    counted = (
+        words_and_stems(texts)
+        .group_by("row", "term", maintain_order=True)
+        .agg(counts=pl.len().cast(pl.Int32))
+        .group_by("row")
+        .agg(terms="term", counts="counts")
+    )
+    rows = pl.DataFrame({"row": pl.int_range(len(texts), dtype=pl.UInt32, eager=True)})
+    return rows.join(counted, on="row", how="left", maintain_order="left").select(
+        pl.col("terms", "counts").fill_null([])
+    )
+
+
+def article_terms(content: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `terms`."""
+    return content.select("day", "content_id").hstack(count_terms(content.select(full_text()).to_series()))
+
+
+def term_matrix(counted: pl.DataFrame, vocabulary: Sequence[str] | pl.Series) -> "csr_array":
+    """Counts with a row per row of `counted` and a column per distinct term of the vocabulary; others are left out."""
+    from scipy.sparse import csr_array
+
+    columns = pl.DataFrame({"terms": pl.Series(vocabulary, dtype=pl.String)}).with_row_index("column")
+    cells = counted.select("terms", "counts").with_row_index("row").explode("terms", "counts").join(columns, on="terms")
+    return csr_array(
+        (cells["counts"].to_numpy().astype(np.float32), (cells["row"].to_numpy(), cells["column"].to_numpy())),
+        shape=(counted.height, columns.height),
+    )

@@ -1,0 +1,1 @@
+"""Dagster wiring: assets, IO managers, checks, jobs and schedules. The logic lives further down."""

@@ -1,0 +1,88 @@
+"""Reading a YAML file so that every fault is named with its line."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from tldr_assets.errors import SettingsError
+from tldr_assets.settings.section import plain_key
+
+Model = TypeVar("Model", bound=BaseModel)
+Place = tuple[str | int, ...]
+
+_NULLS = {"", "~", "null", "Null", "NULL"}
+
+
+class YamlFile:
+    """A file's values, every scalar as text: YAML's own typing would read the word `NO` as false and `007` as 7."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._lines: dict[Place, int] = {}
+        try:
+            root = yaml.compose(path.read_bytes(), yaml.CBaseLoader)
+            self.values: Any = (self._read(root, ()) if root else None) or {}
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            cause = " ".join(filter(None, [error.problem, error.context]))
+            raise SettingsError(f"{self.name}, line {mark.line + 1 if mark else 1}: not valid YAML: {cause}") from None
+        except yaml.YAMLError:
+            raise SettingsError(f"{self.name}: not readable as text; save it as UTF-8") from None
+        except RecursionError:
+            raise SettingsError(f"{self.name}: nested too deeply, or refers to itself") from None
+        except OSError as error:
+            raise SettingsError(f"{path}: {error.strerror}") from None
+
+    def parse(
+        self, model: type[Model], values: Any, at: Place = (), elsewhere: Mapping[Place, str] | None = None
+    ) -> Model:
+        """Validate the values that stand `at` a place in the file. `elsewhere` names those that came from outside."""
+        try:
+            return model.model_validate(values)
+        except ValidationError as error:
+            faults = [self._describe(fault, at, elsewhere or {}) for fault in error.errors()]
+            raise SettingsError("\n".join(faults)) from None
+
+    def locate(self, place: Place) -> str:
+        """The file and line of a value, or of the nearest thing around it."""
+        place = tuple(plain_key(part) if isinstance(part, str) else part for part in place)
+        while place and place not in self._lines:
+            place = place[:-1]
+        return f"{self.name}, line {self._lines.get(place, 1)}"
+
+    def _describe(self, fault: ErrorDetails, at: Place, elsewhere: Mapping[Place, str]) -> str:
+        place = (*at, *fault["loc"])
+        if fault["type"] == "key":
+            place = (*place, fault["ctx"]["key"])
+        causes = {"missing": "is missing", "model_type": "should be keys with values", "tuple_type": "should be a list"}
+        cause = causes.get(fault["type"]) or fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
+        return f"{elsewhere.get(place) or self.locate(place)}: {key} {cause[0].lower()}{cause[1:]}"
+
+    def _read(self, node: yaml.Node, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            items = (self._read(item, (*place, index)) for index, item in enumerate(node.value))
+            return [item for item in items if item is not None]
+        if isinstance(node, yaml.MappingNode):
+            return self._read_mapping(node, place)
+        return None if not node.style and node.value in _NULLS else node.value
+
+    def _read_mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key, line = str(key_node.value), key_node.start_mark.line + 1
+            if key in own:
+                raise SettingsError(f"{self.name}, line {line}: {key} is given twice")
+            self._lines[*place, plain_key(key)] = line
+            value = self._read(value_node, (*place, plain_key(key)))
+            if key == "<<" and isinstance(value, dict):
+                merged = value
+            else:
+                own[key] = value
+        return {key: value for key, value in (merged | own).items() if value is not None}

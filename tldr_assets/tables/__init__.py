@@ -1,0 +1,1 @@
+"""The catalogue. Validation, Dagster's schemas and the data dictionary all come from these declarations."""

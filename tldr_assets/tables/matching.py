@@ -1,0 +1,37 @@
+"""What readers asked for, and the articles that answer it."""
+
+import polars as pl
+
+from tldr_assets.tables.table import CONTENT_ID, READER, REQUEST, TEXTS, VECTOR, Column, Table
+
+REQUESTS = Table(
+    "requests",
+    grain="request in force on a day with input",
+    key=("reader", "request"),
+    columns=(
+        READER,
+        REQUEST,
+        Column("position", pl.Int32, "Its place among the reader's requests, from 1."),
+        Column("text", pl.String, "What the reader wants to know."),
+        Column("require", TEXTS, "Whole words that an article must all have."),
+        Column("exclude", TEXTS, "Whole words that rule an article out."),
+        Column("vector", VECTOR, "The request's meaning, at unit length."),
+    ),
+)
+
+MATCHES = Table(
+    "matches",
+    grain="request and article: every relevant one, and at least the day's ten best",
+    key=("reader", "request", "content_id"),
+    role="warehouse",
+    columns=(
+        READER,
+        REQUEST,
+        CONTENT_ID,
+        Column("score", pl.Float64, "The fused score; higher is better."),
+        Column("relevant", pl.Boolean, "Whether the article answers the request."),
+        Column("margin", pl.Float64, "The score less the request's cut; comparable between requests."),
+        Column("blocked_by", pl.String, "The `require` or `exclude` rule that the article fails, in words."),
+        Column("why", pl.String, "The terms, names or graph path that matched, in words."),
+    ),
+)

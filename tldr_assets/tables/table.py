@@ -1,0 +1,75 @@
+"""How a table is declared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from tldr_assets.errors import TableError
+
+Role = Literal["lake", "warehouse", "graph"]
+
+INSTANT = pl.Datetime("us", "UTC")
+TEXTS = pl.List(pl.String)
+VECTOR = pl.List(pl.Float32)
+
+
+class Column(NamedTuple):
+    name: str
+    dtype: pl.DataType | type[pl.DataType]
+    description: str
+
+
+DAY = Column("day", pl.Date, "The partition: a date in the project's time zone.")
+CONTENT_ID = Column("content_id", pl.String, "The article.")
+STORY_ID = Column("story_id", pl.String, "The story: one event on one day.")
+READER = Column("reader", pl.String, "The reader's name.")
+REQUEST = Column("request", pl.String, "The request's title.")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A daily table also has `day`, as its first column and the first part of its key."""
+
+    name: str
+    grain: str
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+    role: Role = "lake"
+    daily: bool = True
+
+    @cached_property
+    def stored_columns(self) -> tuple[Column, ...]:
+        return (DAY, *self.columns) if self.daily else self.columns
+
+    @cached_property
+    def stored_key(self) -> tuple[str, ...]:
+        return (DAY.name, *self.key) if self.daily else self.key
+
+    @cached_property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column.name: column.dtype for column in self.stored_columns})
+
+    def empty(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self.schema)
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame as it is stored: the declared columns and types, sorted by a key that is unique and never null.
+
+        Because of the sort, tables with one row per article line up row by row.
+        """
+        if missing := [name for name in self.schema if name not in frame.columns]:
+            raise TableError(f"{self.name} lacks the columns {', '.join(missing)}")
+        try:
+            typed = frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+        except pl.exceptions.PolarsError as error:
+            raise TableError(f"{self.name} has a value of the wrong type: {error}") from error
+        if (bad := self.bad_keys(typed)).height:
+            raise TableError(f"{self.name} has a repeated or missing key: {bad.row(0, named=True)}")
+        return typed.sort(self.stored_key)
+
+    def bad_keys(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The keys that occur more than once or have a null part."""
+        keys = frame.select(self.stored_key)
+        return keys.filter(keys.is_duplicated() | pl.any_horizontal(pl.all().is_null()))
