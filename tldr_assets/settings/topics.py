@@ -1,7 +1,15 @@
 """Which topics articles are sorted into."""
 
-from tldr_assets.settings.section import Section
+from pydantic import Field
+
+from tldr_assets.settings.section import Section, Text
 
 
 class TopicSettings(Section):
-    pass
+    taxonomy: dict[Text, Text] = Field(
+        default={},
+        description="Topics for articles that bring none, each as `name: description`. Replaces the built-in ones.",
+    )
+    min_similarity: float = Field(
+        default=0.1, ge=-1, le=1, description="An article that is less like every topic than this is `Other`."
+    )

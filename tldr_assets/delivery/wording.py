@@ -1,0 +1,101 @@
+"""The report's own phrases, and what is worth printing, the same in every format. All results are plain text."""
+
+from datetime import date
+from typing import NamedTuple
+
+from tldr_assets.briefing.document import Entry, Funnel, Point, Problem, Report, RisingTopic, Section
+
+# Spelled out because strftime would follow the locale.
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_PROBLEMS_SHOWN = 5
+
+
+class Notice(NamedTuple):
+    title: str
+    text: str
+    lines: tuple[str, ...] = ()
+    warning: bool = False
+
+
+def short_date(day: date) -> str:
+    return f"{day.day} {_MONTHS[day.month - 1]}"
+
+
+def long_date(day: date) -> str:
+    return f"{_WEEKDAYS[day.weekday()]} {short_date(day)} {day.year}"
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def funnel(numbers: Funnel) -> str:
+    text = f"{count(numbers.items, 'item')}, {count(numbers.stories, 'story', 'stories')}, {numbers.for_you:,} for you"
+    return f"{text}, {numbers.already_told:,} already told" if numbers.already_told else text
+
+
+def notice(report: Report) -> Notice | None:
+    """What the reader must know before trusting the report. A day is called quiet only if all its input was read."""
+    numbers = report.funnel
+    if report.problems:
+        lines = [_problem(problem) for problem in report.problems[:_PROBLEMS_SHOWN]]
+        if more := len(report.problems[_PROBLEMS_SHOWN:]):
+            lines.append(f"And {count(more, 'more file or source', 'more files or sources')}.")
+        if numbers.items:
+            return Notice("Some input could not be read", "This report may be missing news.", tuple(lines), True)
+        return Notice("No input could be read", "There may have been news for you.", tuple(lines), True)
+    if not numbers.items:
+        return Notice("No items arrived", "There was nothing to read, so there may have been news for you.", (), True)
+    if not numbers.for_you:
+        found = "nothing new for you" if numbers.already_told else "nothing that you asked for"
+        return Notice("A quiet day", f"We read {count(numbers.items, 'item')} and found {found}.")
+    return None
+
+
+def _problem(problem: Problem) -> str:
+    if not problem.refused_items:
+        return f"{problem.origin}: {problem.detail}"
+    example = problem.detail if problem.refused_items == 1 else f"the first at {problem.detail}"
+    return f"{problem.origin}: {count(problem.refused_items, 'item')} refused ({example})"
+
+
+def bottom_line(report: Report) -> tuple[Point, ...]:
+    """The points, unless the rest of the report would only say them again."""
+    quoted = sum(len(entry.sentences) for section in report.sections for entry in section.entries)
+    return report.bottom_line if max(quoted, report.funnel.for_you) > len(report.bottom_line) else ()
+
+
+def heading(entry: Entry) -> str:
+    """Nothing for an untitled item with a quotation, since its headline is only its text again."""
+    return entry.headline if entry.titled or not entry.sentences else ""
+
+
+def quotation(entry: Entry) -> str:
+    said = heading(entry).rstrip(".").casefold()
+    return " ".join(sentence for sentence in entry.sentences if sentence.rstrip(".").casefold() != said)
+
+
+def request_text(section: Section) -> str:
+    return section.text if section.text.rstrip(".").casefold() != section.request.casefold() else ""
+
+
+def section_note(section: Section) -> str:
+    """Accounts for the relevant stories that the section doesn't show."""
+    shown = section.entries or section.headlines
+    notes = []
+    if section.told_under:
+        notes.append(f"{'More' if shown else 'Covered'} under {', '.join(section.told_under)}.")
+    elif not shown:
+        notes.append("Nothing new." if section.already_told else "Nothing found.")
+    if section.already_told:
+        notes.append(f"{count(section.already_told, 'story', 'stories')} left out as already told.")
+    return " ".join(notes)
+
+
+def rise(topic: RisingTopic) -> str:
+    usual = f"about {round(topic.expected):,}" if topic.expected >= 1 else "one at most"
+    return f"{count(topic.articles, 'article')} from {count(topic.sources, 'outlet')}, where {usual} would be usual"

@@ -1,0 +1,27 @@
+"""The built-in news topics. Every run encodes the descriptions, so they are short."""
+
+NEWS_TAXONOMY = {
+    "Politics": "election, parliament vote, prime minister, president, opposition party leader, government resigns",
+    "International Relations": "foreign ministers hold talks, summit, treaty, sanctions, ambassador, United Nations",
+    "War and Conflict": "troops and militants killed in attack, airstrike, drone strike, army offensive, ceasefire",
+    "Crime and Justice": "police arrest suspect, murder, shooting, fraud charges, court trial, judge sentences, prison",
+    "Disasters and Accidents": "people killed and injured in crash, fire, explosion, earthquake, flood; rescue workers",
+    "Weather": "storm, hurricane, heavy rain, snow, heatwave, forecasters issue warning",
+    "Economy": "economic growth, inflation, central bank interest rates, unemployment, budget deficit, taxes",
+    "Business": "company reports quarterly profit and sales, merger, takeover bid, chief executive, bankruptcy",
+    "Markets and Finance": "stock market, shares, bonds, dividend, currency, dollar, bank loans, debt, investors",
+    "Trade": "exports and imports, tariffs, trade deal, customs, trade surplus",
+    "Energy": "crude oil and gas prices, pipeline, electricity grid, power plant, wind farm, solar, nuclear reactor",
+    "Industry": "factory production, manufacturing plant, steel, mining, copper and metals, carmakers",
+    "Food and Farming": "farmers, harvest, wheat and grain crops, livestock, fishing, coffee, sugar, food supply",
+    "Transport": "railway and train services, airline flights, airport, roads, ferries, ports and cargo shipping",
+    "Work": "workers strike, trade union, pay dispute, wages, job cuts, pensions",
+    "Technology": "software, computers, internet, mobile phones, artificial intelligence, chips, cyberattack, games",
+    "Science": "scientists discover, research study, physics, biology, fossils, archaeology, space rocket, astronomy",
+    "Health": "hospital patients, doctors, disease outbreak, virus, vaccine, drug trial, cancer treatment",
+    "Environment": "climate change, carbon emissions, pollution, wildlife conservation, forests, rivers and water",
+    "Education": "schools, teachers, pupils, universities, students, exams",
+    "Society": "protesters march, human rights, migrants and refugees, housing, poverty, religion, church",
+    "Arts and Culture": "film, actor, music album, singer, television show, books, museum, theatre, festival, awards",
+    "Sport": "team wins match, football league, cup final, coach, players, tennis, rugby, Olympic athletes, champion",
+}
