@@ -28,8 +28,7 @@ Row = dict[str, Any]
 _TOP = 3
 # A near miss has at least this share of the score that it needed.
 _NEAR = 0.75
-# Some twenty topics are tested every day, so a laxer bar would announce chance most weeks.
-_RISING_BURST = 2.5
+_RISING_BURST = 2.0
 _RISING_ARTICLES = 3
 
 
