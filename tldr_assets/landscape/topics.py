@@ -66,8 +66,10 @@ def _title_case(plain: str) -> str:
 def _nearest_topics(
     embeddings: pl.DataFrame, taxonomy: Mapping[str, str], encoder: Encoder, min_similarity: float
 ) -> pl.DataFrame:
-    names = sorted(taxonomy)
-    topics = encoder.encode([f"{name}: {taxonomy[name]}" for name in names])
+    # One vector can't be near both rockets and fossils, so each part of a description has its own.
+    parts = [(name, part.strip()) for name in sorted(taxonomy) for part in taxonomy[name].strip(";").split(";")]
+    names = [name for name, _ in parts]
+    topics = encoder.encode([f"{name}: {part}" for name, part in parts])
     # Unlike a BLAS product, einsum gives an article the same last digits however many others there are.
     similarities = np.einsum("ad,td->at", to_matrix(embeddings["vector"]), topics)
     nearest = embeddings.select(
