@@ -1,0 +1,112 @@
+"""CSV as spreadsheets and people write it: any separator, with or without rows above the header."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from tldr_assets.errors import InputError
+from tldr_assets.sources.records import (
+    MAX_RECORD_CHARS,
+    TOO_LARGE,
+    InputFile,
+    Record,
+    Refusal,
+    Shape,
+    bounded_lines,
+    checked,
+    field_name,
+    open_text,
+)
+
+Line = tuple[int, str]
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_LINES = 50
+_MAX_HEADER_CHARS = 100_000
+
+
+def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
+    with open_text(file) as text:
+        lines = bounded_lines(text)
+        top = list(islice(lines, _HEADER_WITHIN_LINES))
+        if not any(line.strip() for _, line in top):
+            return
+        header_line, separator, header = _find_header(top, shape)
+        names = _distinct(header)
+        for number, raw, cells in _rows(chain(top[header_line:], lines), separator):
+            place = f"line {number}"
+            if isinstance(cells, str):
+                yield Refusal(file.origin, place, cells, raw)
+            elif cells == header or not any(map(str.strip, cells)):
+                continue
+            elif any(map(str.strip, cells[len(names) :])) or len(cells) == 1 < len(names):
+                cause = f"has {len(cells)} of the header's {len(names)} cells"
+                if len(cells) > 1:
+                    cause = f"has {len(cells)} cells, the header {len(names)}; quote text that holds {separator!r}"
+                yield Refusal(file.origin, place, cause, raw)
+            else:
+                yield checked(file.origin, place, dict(zip(names, cells, strict=False)), raw)
+
+
+def _find_header(top: list[Line], shape: Shape) -> tuple[int, str, list[str]]:
+    """The line and separator that give the most expected names; the earliest, if several do."""
+    best, most = None, 0
+    for number, line in top:
+        for separator in _SEPARATORS:
+            cells = _split(line[:_MAX_HEADER_CHARS], separator)
+            names = {field_name(cell) for cell in cells if len(cell) < 100}
+            if names & shape.needed and len(names & shape.known) > most:
+                best, most = (number, separator, cells), len(names & shape.known)
+    if not best:
+        wanted = ", ".join(sorted(shape.needed))
+        raise InputError(f"has no header row with a column named one of: {wanted}")
+    return best
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip()
+        names[name if name and name not in names else f"{name or 'column'} {number}"] = None
+    return list(names)
+
+
+def _rows(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, str, list[str] | str]]:
+    """Each row's first line, its text, and its cells or what is wrong with it.
+
+    An unclosed quote swallows the rows after it, so after a fault reading starts again at the next line.
+    """
+    again: deque[Line] = deque()
+    taken: list[Line] = []
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while line := again.popleft() if again else next(lines, None):
+            size = len(line[1]) + (size if taken else 0)
+            taken.append(line)
+            if size > MAX_RECORD_CHARS:
+                raise csv.Error
+            yield line[1]
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                yield taken[0][0], "".join(line for _, line in taken), cells
+                taken.clear()
+            return
+        except csv.Error:
+            number, first = taken[0]
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+            if len(first) > MAX_RECORD_CHARS:
+                yield number, first, TOO_LARGE
+            elif first.count('"') % 2:
+                yield number, first, "has a quotation mark that is never closed"
+            else:  # typed by hand, such as: "No deal" says minister
+                yield number, first, _split(first, separator)
