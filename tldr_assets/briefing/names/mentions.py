@@ -1,34 +1,48 @@
-"""The `mentions` table."""
+"""The `mentions` table: known names first, then whatever else the finder sees."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import polars as pl
 
+from tldr_assets.briefing.names.finder import find_names
+from tldr_assets.briefing.names.known import KnownNames
 from tldr_assets.tables.names import MENTIONS
 
 
-def _spellings(reference: pl.DataFrame) -> list[tuple[str, str, str]]:
-    rows = reference.select("reference_id", "type", "name", "aliases").iter_rows()
-    return [(key, kind, spelling) for key, kind, name, aliases in rows for spelling in (name, *aliases)]
-
-
 def find_mentions(content: pl.DataFrame, reference: pl.DataFrame) -> pl.DataFrame:
-    """One row per name in each article."""
-    spellings = _spellings(reference)
-    rows = {
-        (day, content_id, spelling): (day, content_id, spelling, kind, count, key)
-        for day, content_id, title, text in content.select("day", "content_id", "title", "text").iter_rows()
-        for key, kind, spelling in spellings
-        if (count := len(re.findall(rf"\b{re.escape(spelling)}\b", f"{title}\n{text}")))
-    }
-    return MENTIONS.conform(pl.DataFrame(list(rows.values()), schema=MENTIONS.schema, orient="row"))
+    """One row per name in each article, which depends on that article and the reference alone."""
+    known_names = KnownNames(reference)
+    articles = content.select("day", "content_id", pl.col("title", "text").fill_null(""))
+    rows = [
+        (at, *mention)
+        for at, (title, text) in enumerate(articles.select("title", "text").iter_rows())
+        for mention in _mentions(title, text, known_names)
+    ]
+    columns = {"at": pl.UInt32, **{name: MENTIONS.schema[name] for name in ("text", "type", "count", "reference_id")}}
+    found = pl.DataFrame(rows, schema=columns, orient="row")
+    return MENTIONS.conform(found.join(articles.select("day", "content_id").with_row_index("at"), on="at"))
 
 
 def known_names_in(texts: Sequence[str], reference: pl.DataFrame) -> list[list[str]]:
-    """The reference ids that each text names."""
-    spellings = _spellings(reference)
-    return [
-        sorted({key for key, _, spelling in spellings if re.search(rf"(?i)\b{re.escape(spelling)}\b", text)})
-        for text in texts
-    ]
+    """The reference ids that each request names, in order of appearance. Requests may be typed in lower case."""
+    known_names = KnownNames(reference)
+    return [known_names.in_request(text) for text in texts]
+
+
+def _mentions(title: str, text: str, known_names: KnownNames) -> Iterator[tuple[str, str, int, str | None]]:
+    known = known_names.in_article(title, text)
+    found = find_names(title, text, {name: mention.type for name, mention in known.items()})
+    for name, mention in known.items():
+        yield name, mention.type, mention.occurrences, mention.reference_id
+        if name in found:
+            continue
+        # The finder cut this name up, as it would `Harlow and Finch`, and the pieces aren't names.
+        words = name.split()
+        for start, end in combinations(range(len(words) + 1), 2):
+            if (piece := " ".join(words[start:end])) in found:
+                kind, count = found[piece]
+                found[piece] = kind, count - mention.occurrences
+    for name, (kind, count) in found.items():
+        if name not in known and count > 0:
+            yield name, kind, count, None
