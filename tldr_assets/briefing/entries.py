@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tldr_assets.briefing.article import Article
 from tldr_assets.briefing.novelty import new_sentences
 from tldr_assets.briefing.sentences import body_sentences, shorten
-from tldr_assets.briefing.summaries import Quotable, choose_sentences
+from tldr_assets.briefing.summaries import choose_sentences
 from tldr_assets.settings.stories import EntrySettings
 from tldr_assets.tables.stories import REPORT_ENTRIES
 
@@ -83,7 +84,7 @@ def compose_entries(
         how="semi",
         maintain_order="left",
     )
-    library = _Library(content.join(pl.concat([today, earlier]), on=["day", "content_id"], how="semi"))
+    library = _Library(content.join(pl.concat([today, earlier]), on=["day", "content_id"], how="semi"), mentions)
 
     told = _by_story(earlier)
     known = defaultdict(list)
@@ -111,16 +112,20 @@ def _by_story(matches: pl.DataFrame) -> dict[tuple[str, str], tuple[_Match, ...]
 class _Library:
     """The articles in play. Readers share stories, so each is read and compared once."""
 
-    def __init__(self, content: pl.DataFrame) -> None:
-        rows = content["day", "content_id", "title", "text"].rows()
-        texts = {(title, text): Quotable(title, text) for _, _, title, text in rows}
-        self._articles = {(day, content_id): texts[title, text] for day, content_id, title, text in rows}
-        self._first_news: dict[tuple[Quotable, tuple[Quotable, ...]], str | None] = {}
+    def __init__(self, content: pl.DataFrame, mentions: pl.DataFrame) -> None:
+        key = ["day", "content_id"]
+        names = mentions.join(content, on=key, how="semi").group_by(key).agg(names=pl.col("text").str.join("\n"))
+        rows = (
+            content.join(names, on=key, how="left").select(*key, "title", "text", pl.col("names").fill_null("")).rows()
+        )
+        texts = {(title, text): Article(title, text, names) for _, _, title, text, names in rows}
+        self._articles = {(day, content_id): texts[title, text] for day, content_id, title, text, _ in rows}
+        self._first_news: dict[tuple[Article, tuple[Article, ...]], str | None] = {}
 
-    def article(self, match: _Match) -> Quotable:
+    def article(self, match: _Match) -> Article:
         return self._articles[match.day, match.content_id]
 
-    def told(self, known: tuple[tuple[_Match, ...], ...]) -> tuple[Quotable, ...]:
+    def told(self, known: tuple[tuple[_Match, ...], ...]) -> tuple[Article, ...]:
         return tuple(dict.fromkeys(self.article(match) for story in known for match in story))
 
     def first_news(self, match: _Match, known: tuple[tuple[_Match, ...], ...]) -> str | None:
@@ -163,6 +168,7 @@ def _report(
                 else article.sentences
             )
             sentences = choose_sentences(
+                article,
                 offered,
                 asked[match.reader, match.request],
                 most=settings.sentences,

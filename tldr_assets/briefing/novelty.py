@@ -1,11 +1,137 @@
-"""What an article says that a reader has not been told."""
+"""What an article says that a reader has not been told. In doubt, a sentence is news."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 
-from tldr_assets.briefing.summaries import Quotable
-from tldr_assets.briefing.wording import stems_of
+from tldr_assets.briefing.article import Article
+from tldr_assets.briefing.sentences import is_whole
+from tldr_assets.briefing.wording import MAYBE, NOT, PASSIVE, WEEKDAYS, is_number, is_outcome
+
+Claims = tuple[str, ...]
+
+# A rewording may put other words for this share of a sentence's.
+_REWORDED = 1 / 3
+# ...and draw on this many of the told sentences.
+_SOURCES = 3
+# These matter only in place of something else.
+_INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
 
 
-def new_sentences(article: Quotable, told: Sequence[Quotable]) -> Iterator[str]:
-    known = frozenset().union(*(stems_of(f"{earlier.title} {earlier.text}") for earlier in told))
-    return (sentence for sentence in article.sentences if stems_of(sentence) - known)
+def new_sentences(article: Article, told: Sequence[Article]) -> Iterator[str]:
+    """The article's sentences that add to the told articles, which come latest first. None for a repeat."""
+    memory = _Memory(told)
+    reprint = bool(article.text) and any(article.text == earlier.text for earlier in told)
+    found = False
+    for sentence in () if reprint else article.sentences:
+        if memory.lacks(sentence, article):
+            found = True
+            yield sentence
+    if found or not article.text:
+        return
+    # Outlets write their own titles and headings, so there only a changed fact counts.
+    fragments = [] if reprint else [line for line in article.body if not is_whole(line)]
+    yield from (line for line in (article.title, *fragments) if memory.is_corrected_by(line, article))
+
+
+class _Memory:
+    def __init__(self, told: Sequence[Article]) -> None:
+        self._told = told
+
+    @cached_property
+    def _verbatim(self) -> set[str]:
+        return {line for earlier in self._told for line in (earlier.title, *earlier.body)}
+
+    @cached_property
+    def _sentences(self) -> list[Claims]:
+        return [earlier.claims(line) for earlier in self._told for line in (earlier.title, *earlier.body) if line]
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset().union(*self._sentences)
+
+    def lacks(self, sentence: str, article: Article) -> bool:
+        if sentence in self._verbatim or not (claims := article.claims(sentence)):
+            return False
+        keys = set(claims)
+        unknown = keys - self._keys - _INCIDENTAL
+        if len(unknown) > _REWORDED * len(keys) or unknown & article.names:
+            return True
+        sources = self._sources(keys)
+        if not sources or _changes_a_fact(claims, sources) or self._reverts(keys):
+            return True
+        added = keys.difference(*sources) - _INCIDENTAL
+        if len(added) > _REWORDED * len(keys) or any(map(is_outcome, added)):
+            return True
+        # Words put into a sentence that otherwise stands are an edit, and an edit has a reason.
+        kept = iter(sources[0])
+        is_edit = all(key in kept for key in claims if key not in added)
+        return bool(added) and (is_edit or len(added) > len(set(sources[0]) - keys) + 1)
+
+    def is_corrected_by(self, line: str, article: Article) -> bool:
+        if line in self._verbatim or not (claims := article.claims(line)):
+            return False
+        sources = self._sources(set(claims))
+        if not sources:
+            return False
+        return _changes_a_fact(claims, sources) or any(map(is_outcome, set(claims) - self._keys))
+
+    def _reverts(self, keys: set[str]) -> bool:
+        """Whether the latest article said the same with another outcome: closed, reopened, then closed again."""
+        latest = self._told[0]
+        sentences = [set(latest.claims(line)) for line in (latest.title, *latest.body)]
+        absent = set(filter(_is_decisive, keys)).difference(*sentences)
+        return bool(absent) and any(keys - absent <= said and any(map(_is_decisive, said - keys)) for said in sentences)
+
+    def _sources(self, keys: set[str]) -> list[Claims]:
+        """The told sentences that the keys could have been drawn from, the closest first."""
+        shared = [(keys.intersection(sentence), sentence) for sentence in self._sentences]
+        shared = [pair for pair in shared if len(pair[0]) >= min(2, len(keys))]
+        sources, wanted = [], set(keys)
+        while shared and len(sources) < _SOURCES:
+            covered, sentence = max(shared, key=lambda pair: len(pair[0] & wanted))
+            if not covered & wanted:
+                break
+            sources.append(sentence)
+            wanted -= covered
+        return sources
+
+
+def _changes_a_fact(claims: Claims, sources: list[Claims]) -> bool:
+    keys, closest, known = set(claims), sources[0], set().union(*sources)
+    return (
+        any(map(is_number, keys - known))
+        or _moves_a_number(claims, sources)
+        or _swaps_roles(claims, closest)
+        or (NOT in keys) != (NOT in closest)
+        or (MAYBE in keys) != (MAYBE in closest)
+        or bool(keys & WEEKDAYS - known and known & WEEKDAYS)
+    )
+
+
+def _moves_a_number(claims: Claims, sources: list[Claims]) -> bool:
+    """Whether a told number now counts something else: 30 injured, then 30 dead."""
+    counts = {pair for source in sources for pair in pairwise(source) if is_number(pair[0])}
+    counted = {word for _, word in counts}
+    return any(
+        is_number(number) and word in counted and (number, word) not in counts for number, word in pairwise(claims)
+    )
+
+
+def _swaps_roles(claims: Claims, closest: Claims) -> bool:
+    """Whether the doer and the done-to have changed places: Norland beats Sudland, then the reverse."""
+    turned = (PASSIVE in claims) != (PASSIVE in closest)
+    claims = tuple(key for key in claims if key != PASSIVE)
+    for before, verb, after in zip(claims, claims[1:], claims[2:], strict=False):
+        if verb in closest and before != after and (is_outcome(verb) or set(claims) == set(closest)):
+            at = closest.index(verb)
+            left, right = set(closest[:at]), set(closest[at + 1 :])
+            if turned:
+                left, right = right, left
+            if before in right - left and after in left - right:
+                return True
+    return False
+
+
+def _is_decisive(key: str) -> bool:
+    return is_number(key) or is_outcome(key)

@@ -15,20 +15,21 @@ _MAY_END = "inc corp co ltd bros jr sr no nos vol al etc jan feb aug sept sep oc
 _OPENERS = "The A An It Its He She They We I His Her Their This That These Those There But However In On At If When"
 _TITLES, _ABBREVIATIONS, _OPENING_WORDS = (frozenset(words.split()) for words in (_LEADS_ON, _MAY_END, _OPENERS))
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
+_WORD_BREAK = re.compile(r"[\s()\"“‘]")
 _NEXT_WORD = re.compile(r"\W*(\w*\.?)")
 
 _DATELINE = re.compile(
-    r"(?:[A-Z][\w .,'/-]{1,50})?\((?:[A-Z][\w.]* ?){1,3}\) ?(?:--?|[–—]) *|[A-Z]{3}[A-Z .]*(?:, [\w .]{2,25})? (?:--|[–—]) +"
+    r"(?:[A-Z][\w .,'/-]{1,50})?\([A-Z][\w. ]{1,25}\)(?: ?(?:--?|[–—]) +|(?=[A-Z\"“]))|[A-Z]{3}[A-Z .]*(?:, [\w .]{2,25})? (?:--|[–—]) +"
 )
 _BOILERPLATE = re.compile(
     r"""
-    \W*(?: (?-i:(?:By|BY)\ (?:[A-Z][\w.'’-]*,?\ ?|and\ |for\ |\.\ ?){1,8}(?:$|\|))
+    \W*(?: (?-i:(?:By|BY)\ (?:[A-Z][\w.'’-]*+,?\ ?|and\ |for\ |\.\ ?){1,8}(?:$|\|))
       | (?:additional\ )?(?:reporting|writing|editing)\ by\b | (?:published|updated|posted|last\ updated)\W*(?::|\d|on\ \w+\ \d|at\ \d)
       | (?:photo|image|picture|credit|source|related|watch|read|see\ also|editor['’]s\ note)s?\ ?: | advertisement\W*$
       | (?:click|tap)\ here | (?:read|learn)\ (?:more|the\ full) | continue\ reading | scroll\ down | share\ (?:this|on)\b
       | sign\ up\ (?:for|to|here|now) | subscribe\b | follow\ (?:us|@|\w+\ on\ ) | (?:we|this\ (?:web)?site)\ uses?\ cookies
       | copyright\ (?:©|\(c\)|\d) | e-?mail\ to\ a\ friend | https?://\S+$ | the\ post\ .*\ appeared\ first )
-    | © | .*(?:all\ rights\ reserved|contributed\ to\ this\ (?:report|story|article)|may\ not\ be\ published)
+    | © | .{0,200}?\b(?:all\ rights\ reserved|contributed\ to\ this\ (?:report|story|article)|may\ not\ be\ published)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -53,7 +54,8 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False
     if stop[0] != ".":
         return True
-    word = text[max(0, stop.start() - 12) : stop.start()].rpartition(" ")[2].lstrip("(\"'“‘\n").lower()
+    word = text[max(0, stop.start() - 12) : stop.start()].lower()
+    word = _WORD_BREAK.split(word)[-1]
     if word in _TITLES:
         return False
     if word in _ABBREVIATIONS or _INITIALS.fullmatch(word):

@@ -3,66 +3,61 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import islice
 
-from tldr_assets.briefing.sentences import body_sentences, is_whole, shorten
-from tldr_assets.briefing.wording import stems_of
+from tldr_assets.briefing.article import Article
+from tldr_assets.briefing.sentences import shorten
+from tldr_assets.briefing.wording import MAYBE, NOT, PASSIVE, claims_of
 
-# Bounds the cost of a book-length item.
-_MOST_SENTENCES = 400
 # What a request's term is worth in a sentence once a quoted sentence has it already.
 _REPEATED = 0.2
-# How much of a request a sentence must answer to displace the opening: more than one commonplace term.
-_ANSWERS = 0.35
+# How much of a request a sentence must answer to be chosen for that: more than one term that runs through the text.
+_ANSWERS = 0.5
+# Failing an answer, a sentence comes from this many at the start, where news puts what matters.
+_OPENING = 8
+_DECAY = 0.3
+# Words with which people ask, and which say nothing of what they want.
+_ASKING = """
+    news story article summary summarise summarize main key important general point development event happen day
+    anything everything want know interested
+"""
+_NO_SUBJECT = frozenset((*claims_of(_ASKING), MAYBE, NOT, PASSIVE))
 
 
-class Quotable:
-    """An article's sentences, split only as far as they are needed."""
-
-    def __init__(self, title: str, text: str) -> None:
-        self.title, self.text = title, text
-
-    @cached_property
-    def sentences(self) -> list[str]:
-        """Whole sentences if there are any; else what text there is; else the title."""
-        body = list(dict.fromkeys(islice(body_sentences(self.text), _MOST_SENTENCES)))
-        whole = [sentence for sentence in body if is_whole(sentence) and sentence.rstrip(".") != self.title]
-        return whole or body or [self.title or self.text.strip()]
-
-    @cached_property
-    def opening(self) -> str:
-        """The first of `sentences`."""
-        first = next(body_sentences(self.text), "")
-        return first if is_whole(first) and first.rstrip(".") != self.title else self.sentences[0]
-
-
-def choose_sentences(sentences: Sequence[str], request: str, *, most: int, max_characters: int) -> list[str]:
-    """The first sentence, which sets the scene, then those that answer the request, else the next ones; in order."""
-    wanted = stems_of(request)
-    answered = [wanted & stems_of(sentence) for sentence in sentences]
-    spread = Counter(term for terms in answered for term in terms)
-    worth = {term: 1 / math.sqrt(count) for term, count in spread.items()}
+def choose_sentences(
+    article: Article, offered: Sequence[str], request: str, *, most: int, max_characters: int
+) -> list[str]:
+    """The first sentence offered, which sets the scene, then the request's answers, then the most central; in order."""
+    claims = [set(article.claims(sentence)) - _NO_SUBJECT for sentence in offered]
+    spread = Counter(term for terms in claims for term in terms)
+    worth = {term: 1 / math.sqrt(spread[term]) for term in claims_of(request) if term in spread}
+    # No one sentence may crowd out the others.
+    longest = max_characters if min(most, len(offered)) == 1 else max_characters * 2 // 3
+    texts = [shorten(sentence, longest) for sentence in offered]
+    said: set[str] = set()
 
     def answer(at: int) -> float:
-        value = math.fsum(worth[term] for term in answered[at])
+        value = math.fsum(worth[term] * (_REPEATED if term in said else 1) for term in worth.keys() & claims[at])
         return value if value >= _ANSWERS else 0
 
-    quoted: dict[int, str] = {}
-    room = max_characters
-    while len(quoted) < most:
-        # The first leaves room for an answer, and any other must fit whole.
-        fitting = [at for at, sentence in enumerate(sentences) if at not in quoted and len(sentence) <= room]
-        if not quoted:
-            at = 0
-        elif fitting:
-            at = max(fitting, key=answer)
-            if not answer(at) and at - 1 not in quoted:
-                break
+    def centrality(at: int) -> float:
+        shared = math.fsum(math.log(1 + spread[term]) * (0.3 if term in said else 1) for term in claims[at])
+        return shared / (len(offered[at]) + 40) ** 0.7 / (1 + _DECAY * at) * (0.5 if _is_speech(offered[at]) else 1)
+
+    chosen = [0 if most > 1 else max(range(len(offered)), key=answer)]
+    while len(chosen) < most:
+        said |= claims[chosen[-1]]
+        room = max_characters - sum(len(texts[at]) + 1 for at in chosen)
+        fitting = [at for at, text in enumerate(texts) if at not in chosen and len(text) <= room]
+        fillers = [at for at in fitting if at < _OPENING and texts[at] == offered[at]]
+        if answers := list(filter(answer, fitting)):
+            chosen.append(max(answers, key=answer))
+        elif fillers:
+            chosen.append(max(fillers, key=centrality))
         else:
             break
-        quoted[at] = shorten(sentences[at], room)
-        room -= len(quoted[at]) + 1
-        for term in answered[at]:
-            worth[term] *= _REPEATED
-    return [quoted[at] for at in sorted(quoted)]
+    return [texts[at] for at in sorted(chosen)]
+
+
+def _is_speech(sentence: str) -> bool:
+    """Whether it opens with someone's words or holds half a quotation, and so reads badly alone."""
+    return sentence[0] in "\"“'‘" or (sentence.count('"') + sentence.count("“") + sentence.count("”")) % 2 == 1

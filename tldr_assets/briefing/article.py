@@ -1,0 +1,44 @@
+"""An article as something to quote from and compare, read only as far as each use needs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from tldr_assets.briefing.sentences import body_sentences, is_whole
+from tldr_assets.briefing.wording import claims_of
+
+# Bounds the cost of a book-length item.
+_MOST_SENTENCES = 1000
+
+
+class Article:
+    def __init__(self, title: str, text: str, names: str = "") -> None:
+        self.title, self.text, self._names = title, text, names
+        self._claims: dict[str, tuple[str, ...]] = {}
+
+    @cached_property
+    def body(self) -> list[str]:
+        """Every sentence and fragment that isn't boilerplate, once each."""
+        return list(dict.fromkeys(islice(body_sentences(self.text), _MOST_SENTENCES)))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """What is fit to quote: whole sentences if there are any, else what text there is, else the title."""
+        return list(self._whole(iter(self.body))) or self.body or [self.title or self.text.strip()]
+
+    @cached_property
+    def opening(self) -> str:
+        """The first of `sentences`."""
+        return next(self._whole(body_sentences(self.text)), None) or self.sentences[0]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(claims_of(self._names))
+
+    def claims(self, sentence: str) -> tuple[str, ...]:
+        if sentence not in self._claims:
+            self._claims[sentence] = claims_of(sentence)
+        return self._claims[sentence]
+
+    def _whole(self, sentences: Iterator[str]) -> Iterator[str]:
+        return (sentence for sentence in sentences if is_whole(sentence) and sentence.rstrip(".") != self.title)
