@@ -1,13 +1,27 @@
 """One day's matches."""
 
+from collections.abc import Iterator
 from datetime import date
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tldr_assets.briefing.embed import to_matrix
+from tldr_assets.briefing.matching.known import Connection, KnownNames
+from tldr_assets.briefing.matching.rules import Rules
+from tldr_assets.briefing.matching.scoring import DECIMALS, Scored, score_requests
+from tldr_assets.briefing.matching.why import explain
+from tldr_assets.briefing.matching.window import Window
+from tldr_assets.briefing.names import known_names_in
 from tldr_assets.settings.matching import MatchingSettings
 from tldr_assets.tables.matching import MATCHES
+
+_BEST_KEPT = 10
+# Bounds the memory that scores take, however many requests there are.
+_REQUESTS_AT_ONCE = 128
+# In cuts. A fainter connection is no reason worth giving.
+_TELLING_CONNECTION = 0.1
 
 
 def match_day(
@@ -24,17 +38,50 @@ def match_day(
     """Rows of `matches`. `embeddings` and `terms` also hold the look-back; the other frames hold the day alone."""
     if requests.is_empty() or content.is_empty():
         return MATCHES.empty()
-    scores = to_matrix(requests["vector"]) @ to_matrix(embeddings.filter(pl.col("day") == day)["vector"]).T
-    places = np.argsort(np.argsort(-scores, axis=1), axis=1)
-    asked, found = np.nonzero((scores >= 0.35) | (places < 10))
-    kept = scores[asked, found]
-    return MATCHES.conform(
-        requests.select("day", "reader", "request")[asked].with_columns(
-            content_id=content["content_id"][found],
-            score=kept,
-            relevant=kept >= 0.35,
-            margin=kept - 0.35,
-            blocked_by=None,
-            why=pl.lit("Close in meaning to your request."),
-        )
+    window = Window(day, embeddings, terms)
+    rules = Rules(content)
+    named = known_names_in(requests["query"].to_list(), reference) if reference.height else [[]] * requests.height
+    known = KnownNames(reference, mentions, content, window, settings.graph_hops) if any(named) else None
+    scores = (
+        scored
+        for batch in requests.iter_slices(_REQUESTS_AT_ONCE)
+        for scored in score_requests(batch, window, settings)
     )
+    content_ids = content["content_id"].to_list()
+    rows = []
+    for request, names, scored in zip(requests.drop("vector").iter_rows(named=True), named, scores, strict=True):
+        connections = known.evidence(names, request["terms"], scored.shares) if known and names else {}
+        rows += [
+            (day, request["reader"], request["request"], content_ids[article], *verdict)
+            for article, *verdict in _decide(request, scored, connections, rules, settings.graph_weight)
+        ]
+    return MATCHES.conform(pl.DataFrame(rows, schema=MATCHES.schema, orient="row"))
+
+
+def _decide(
+    request: dict[str, Any], scored: Scored, connections: dict[int, Connection], rules: Rules, graph_weight: float
+) -> Iterator[tuple[int, float, bool, float, str | None, str]]:
+    """The articles worth keeping for one request, each with its score, relevance, margin, failed rule and why."""
+    scores = scored.scores.copy()
+    paths = {}
+    for article, (strength, path) in connections.items():
+        scores[article] += graph_weight * strength * scored.cut
+        if graph_weight * strength >= _TELLING_CONNECTION:
+            paths[article] = path
+    scores, margins = scores.round(DECIMALS), (scores - scored.cut).round(DECIMALS)
+
+    blocked_by = rules.blocked_by(request["require"], request["exclude"])
+    ranking = np.argsort(-scores, kind="stable")
+    # Blocked articles stay, so that a reader can learn what a rule hid, but they don't crowd out the best others.
+    kept = margins >= 0
+    kept[ranking[:_BEST_KEPT]] = True
+    kept[ranking[~blocked_by[ranking].astype(bool)][:_BEST_KEPT]] = True
+
+    words = list(zip(request["words"], scored.shares.tolist(), strict=True))
+    articles = np.flatnonzero(kept)
+    for article, score, margin, used in zip(
+        *(values.tolist() for values in (articles, scores[articles], margins[articles], scored.uses.T[articles])),
+        strict=True,
+    ):
+        why = explain(list(compress(words, used)), paths.get(article), reaches_cut=margin >= 0)
+        yield article, score, margin >= 0 and not blocked_by[article], margin, blocked_by[article], why

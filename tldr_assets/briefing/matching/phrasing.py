@@ -1,0 +1,92 @@
+"""Tells a request's subject from the conversation around it. Text that no rule recognises is all subject."""
+
+import re
+from typing import NamedTuple
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_SPEAKER = r"(?:I|we)(?:['’](?:d|m|re))?"
+_HEDGE = _any_of("am are would also really mainly mostly only just especially particularly always do")
+_WISH = _any_of(r"want need like love wish care follow track monitor watch cover interested curious looking")
+_ORDER = rf"{_any_of('tell send keep let alert notify show give update inform warn brief email find')} (?:me|(?-i:us))"
+_FILLER = _any_of(
+    """to be kept keep stay get receive see read hear know learn find out informed updated posted told alerted notified
+    up date track an? any all the every anything everything whatever something news updates? reports? stories articles
+    information coverage alerts? developments latest new important major there is that has have do related relating"""
+)
+_LEAD_IN = _any_of("about on of in for with regarding concerning involving mentioning around if when whenever whether")
+_TO_THE_POINT = rf"(?:{_FILLER} )*(?:{_LEAD_IN}|relat(?:ed|ing) to)\b(?: (?:any|all)\b)?"
+_ASKING = re.compile(
+    rf"(?:\b(?:{_SPEAKER} (?:{_HEDGE} )*{_WISH}|(?:(?:can|could) you )?(?:please )?{_ORDER})"
+    rf"|(?P<joined>\b(?:and|so) (?:{_HEDGE} )*{_WISH})|^(?:interested|looking))\b(?: {_TO_THE_POINT})*"
+    rf"|^(?:(?:any|all|the|latest) )*(?:anything|everything|news|updates|stories|articles) {_TO_THE_POINT}",
+    re.IGNORECASE,
+)
+_ABOUT_SELF = re.compile(r"(?:I|we|my|our|as an?)(?:['’]\w+)? ", re.IGNORECASE)
+_REFUSAL = re.compile(
+    rf"(?:\b(?:but )?{_SPEAKER} (?:(?:am|are) )?(?:not interested|(?:do not|don['’]t) (?:want|need|care))"
+    r"|\bbut (?:not|no|nothing)|[,(] ?(?:not|excluding|except)|\bnothing (?:about|on)"
+    r"|^(?:please )?(?:not interested|skip|ignore|exclude|leave out))\b"
+    r"(?:[^()]*\)|.*?(?=, (?:but|just|only)\b|$))",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(r"^(?:hi|hello)\b[,!.]|\b(?:please|thanks(?! to)|thank you)\b[,!.]?", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(?:it|them|us|me|my|our|their|its)\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b[A-Z]\.) ")
+_LABEL = re.compile(
+    r"\b"
+    + _any_of(
+        r"""my our the daily weekly morning watch list watchlist request topic query search alerts? news feed brief
+        briefing report updates? misc other general stuff untitled test new default (?-i:[a-z]?\d+|[A-Z]\b)"""
+    )
+    + r"[\d_]*\b",
+    re.IGNORECASE,
+)
+_LETTER = re.compile(r"[^\W_]")
+
+
+class Phrasing(NamedTuple):
+    subject: str
+    background: str
+
+    @property
+    def query(self) -> str:
+        return f"{self.background} {self.subject}".strip()
+
+
+def read_request(title: str, text: str) -> Phrasing:
+    """`I run a bakery and want news on wheat prices` has the subject `wheat prices` and background `I run a bakery`."""
+    asked, told = [], []
+    for sentence in _SENTENCE_END.split(" ".join(text.split())):
+        before, subject = _split(_COURTESY.sub("", _REFUSAL.sub("", sentence)).strip())
+        told.append(before)
+        asked.append(subject)
+    subject = _join(asked)
+    background = _join([f"{title}:" if _adds_meaning(title, text) else "", *told])
+    if not subject or _POINTS_BACK.search(subject):
+        return Phrasing(_join([background, subject]) or title, "")
+    return Phrasing(subject, background)
+
+
+def _split(sentence: str) -> tuple[str, str]:
+    """What a sentence says of the reader, and what it asks for."""
+    about_self = _ABOUT_SELF.match(sentence)
+    for asking in _ASKING.finditer(sentence):
+        # "and need" asks for something only if the reader is the one speaking.
+        if about_self or not asking["joined"]:
+            before, after = sentence[: asking.start()], sentence[asking.end() :]
+            return (before, after) if about_self else ("", f"{before} {after}")
+    return (sentence, "") if about_self else ("", sentence)
+
+
+def _adds_meaning(title: str, text: str) -> bool:
+    """Whether the title is more than a label, such as `Watch list 2`, or a repeat of the text's words."""
+    words = set(re.findall(r"[^\W_]+", _LABEL.sub("", title).casefold()))
+    return not words <= set(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _join(parts: list[str]) -> str:
+    return " ".join(part.strip(" ,") for part in parts if _LETTER.search(part))

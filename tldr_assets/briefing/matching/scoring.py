@@ -1,0 +1,113 @@
+"""Scores from meaning, words and the best recent matches, and the cut that each request's scores must reach."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tldr_assets.briefing.embed import to_matrix
+from tldr_assets.briefing.matching.window import IMAGINED_ARTICLES, Floats, Indices, Window
+from tldr_assets.settings.matching import MatchingSettings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+DECIMALS = 6
+_UNRELATED_COSINE = 0.05
+
+# Words
+_SHORT_REQUEST = 5
+_USUAL_RARITY = 5.0
+_LEAST_AFFINITY = 0.05
+
+# Feedback
+_SEEDS = 10
+_SEED_FLOOR = 0.25
+_SEED_DOUBT = 0.3
+_FEEDBACK_BY_MEANING = 0.3
+
+# The cut
+_SHARE_OF_BEST = 0.6
+_BREADTH_RELIEF = 0.5
+
+
+class Scored(NamedTuple):
+    """One request against the day's articles. `shares` and the rows of `uses` follow the request's terms."""
+
+    scores: Floats
+    cut: float
+    shares: Floats
+    uses: NDArray[np.bool_]
+
+
+def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSettings) -> list[Scored]:
+    """Nothing is scaled to the day's best article, so a day with no answer has no high score."""
+    from scipy.sparse import csr_array
+
+    vectors = to_matrix(requests["vector"]).astype(np.float64)
+    usual = vectors @ window.centre + _UNRELATED_COSINE * IMAGINED_ARTICLES / (window.size + IMAGINED_ARTICLES)
+    meaning = vectors @ window.vectors.T - usual[:, None]
+
+    owners = np.repeat(np.arange(requests.height), requests["terms"].list.len().to_numpy().astype(np.intp))
+    columns = window.columns_of(requests["terms"].explode().drop_nulls())
+    present = window.presence[:, columns].T.tocsr()
+    rarity = window.rarity[columns]
+    weights = requests["weights"].explode().drop_nulls().to_numpy() * np.sqrt(_affinity(present, owners, meaning))
+    shares = _shares(weights, rarity, owners)
+    # Covering a request of rare words is less likely to be chance than covering one of common words.
+    worth = np.sqrt(np.bincount(owners, shares * rarity) / _USUAL_RARITY)[owners]
+    words = csr_array((shares * worth, (owners, np.arange(len(owners)))), (requests.height, len(owners))) @ present
+    # Above linear: one word of four is worth less than a quarter of all four.
+    words.data **= 1.25
+
+    first = (meaning + settings.word_weight * words.toarray()).round(DECIMALS)
+    seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
+    best = np.take_along_axis(first, seeds, axis=1)
+    total = first[:, window.today] + settings.feedback_weight * _likeness_to(seeds, best, window)
+
+    bounds = np.searchsorted(owners, np.arange(1, requests.height))
+    cuts = _cuts(best, requests["breadth"].to_numpy(), settings.cut)
+    uses = present[:, window.today].astype(bool).toarray()
+    return list(map(Scored, total, cuts.tolist(), np.split(shares, bounds), np.split(uses, bounds)))
+
+
+def _affinity(present: "csr_array", owners: Indices, meaning: Floats) -> Floats:
+    """For each request's term, how near the articles that use it are to the request: `copper` beats `prices`."""
+    term, article = present.tocoo().coords
+    nearness = meaning[owners[term], article] - meaning.mean(axis=1)[owners[term]]
+    mean: Floats = np.bincount(term, present.data * nearness, len(owners)) / (present.sum(axis=1) + 0.5)
+    return mean.clip(0) + _LEAST_AFFINITY
+
+
+def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
+    """Each term's share of its request. No one word sums up a long request, so there rarity alone decides."""
+    trust = np.minimum(1, _SHORT_REQUEST / np.bincount(owners)[owners]) ** 2
+    strength = rarity * weights**trust
+    shares: Floats = strength / np.bincount(owners, strength)[owners]
+    return shares
+
+
+def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
+    """How like the request's best matches each of the day's articles is. Weak seeds count for little or nothing."""
+    from scipy.sparse import csr_array
+
+    weights = (scores - _SEED_FLOOR).clip(0)
+    weights /= weights.sum(axis=1, keepdims=True) + _SEED_DOUBT
+    starts = np.arange(len(seeds) + 1) * seeds.shape[1]
+    blend = csr_array((weights.ravel(), seeds.ravel(), starts), (len(seeds), window.size))
+
+    articles = window.vectors[window.today] - window.centre
+    by_meaning = (blend @ window.vectors - weights.sum(axis=1)[:, None] * window.centre) @ articles.T
+    by_words = (window.tfidf[window.today] @ (blend @ window.tfidf).T).T.toarray()
+    # A seed may not vouch for itself.
+    own = blend[:, window.today].toarray() * (1 + _FEEDBACK_BY_MEANING * (articles**2).sum(axis=1))
+    likeness: Floats = by_words + _FEEDBACK_BY_MEANING * by_meaning - own
+    return likeness
+
+
+def _cuts(best: Floats, breadth: Floats, cut: float) -> Floats:
+    """Higher where the window has shown how well an answer can score, and lower for a broad request."""
+    proven = np.sort(best, axis=1)[:, -3:].sum(axis=1) / 3
+    cuts: Floats = np.maximum(cut, _SHARE_OF_BEST * proven) * (1 - _BREADTH_RELIEF * breadth)
+    return cuts

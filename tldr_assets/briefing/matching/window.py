@@ -1,0 +1,78 @@
+"""The articles of a day and its look-back, as the arrays that scoring needs."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tldr_assets.briefing.embed import to_matrix
+
+if TYPE_CHECKING:
+    pass
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+# A day of three articles says little about what is usual, so every statistic starts from some imagined articles.
+IMAGINED_ARTICLES = 25
+_IMAGINED_TERM_SHARE = 0.01
+
+# BM25's k1 and b.
+_SATURATION, _LENGTH_EFFECT = 0.8, 0.5
+# An article's first terms, its headline and lead, count double.
+_LEAD_TERMS = 12
+
+
+class Window:
+    """A row per distinct text: a reprint is no second witness. `today` has the row of each of the day's articles."""
+
+    def __init__(self, day: date, embeddings: pl.DataFrame, terms: pl.DataFrame) -> None:
+        from scipy.sparse import csr_array
+
+        articles = (
+            embeddings.filter(pl.col("day") <= day)
+            .join(terms, on=["day", "content_id"], maintain_order="left")
+            .with_row_index("row")
+            .with_columns(first=pl.col("row").min().over("digest"))
+        )
+        distinct = articles.filter(pl.col("row") == pl.col("first"))
+        todays = articles.filter(pl.col("day") == day)["first"].to_numpy()
+        self.today: Indices = np.searchsorted(distinct["row"].to_numpy(), todays)
+        self.size = distinct.height
+
+        # In double precision, so that the rounded scores don't depend on which requests are multiplied together.
+        self.vectors: Floats = to_matrix(distinct["vector"]).astype(np.float64)
+        self.centre: Floats = self.vectors.sum(axis=0) / (self.size + IMAGINED_ARTICLES)
+
+        used = distinct["terms"].explode().drop_nulls()
+        self._vocabulary = pl.Enum(used.unique().sort())
+        columns = used.cast(self._vocabulary).to_physical().to_numpy().astype(np.int32)
+        counts = distinct["counts"].explode().drop_nulls().to_numpy().astype(np.float64)
+        sizes = distinct["terms"].list.len().to_numpy().astype(np.int64)
+        starts = np.concatenate([[0], sizes.cumsum()])
+        # The last column stands for every term that no article has.
+        shape = (self.size, len(self._vocabulary.categories) + 1)
+
+        holders = np.bincount(columns, minlength=shape[1]) + IMAGINED_ARTICLES * _IMAGINED_TERM_SHARE
+        self.rarity: Floats = np.log((self.size + IMAGINED_ARTICLES + 1) / (holders + 0.5))
+
+        lengths = distinct["counts"].list.sum().to_numpy()
+        self._damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(lengths.mean(), 1))
+        rows = np.repeat(np.arange(self.size), sizes)
+        in_lead = np.arange(len(columns)) - starts[rows] < _LEAD_TERMS
+        self.presence: csr_array = csr_array((self.saturate(counts * (1 + in_lead), rows), columns, starts), shape)
+
+        weights = (1 + np.log(counts)) * self.rarity[columns]
+        weights /= np.sqrt(np.bincount(rows, weights**2, self.size))[rows]
+        self.tfidf: csr_array = csr_array((weights, columns, starts), shape)
+
+    def columns_of(self, terms: pl.Series) -> Indices:
+        known = terms.cast(self._vocabulary, strict=False).to_physical().cast(pl.Int64)
+        return known.fill_null(len(self.rarity) - 1).to_numpy()
+
+    def saturate(self, counts: Floats, rows: Indices) -> Floats:
+        """How present something is in the articles at `rows`, from 0 to 1, given how often each has it."""
+        present: Floats = counts / (counts + self._damping[rows])
+        return present
