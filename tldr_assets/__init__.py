@@ -1,8 +1,25 @@
 """A tailored daily report on news and papers, built as a Dagster asset graph."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tldr_assets.errors import InputError, ModelError, SettingsError, StoreError, TableError, TldrError
+
+if TYPE_CHECKING:
+    from tldr_assets.project.reading import load
+
+__all__ = ["InputError", "ModelError", "SettingsError", "StoreError", "TableError", "TldrError", "load"]
 
 # These libraries report usage unless told otherwise before they are imported.
 os.environ.setdefault("DAGSTER_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+_IMPORTED_ON_USE = {"load": "tldr_assets.project.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _IMPORTED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_IMPORTED_ON_USE[name]), name)

@@ -18,13 +18,16 @@ _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
 class YamlFile:
-    """A file's values, every scalar as text: YAML's own typing would read the word `NO` as false and `007` as 7."""
+    """A file's values, or none if it doesn't exist.
+
+    Every scalar is text until it is validated: YAML's own typing would read the word `NO` as false and `007` as 7.
+    """
 
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._lines: dict[Place, int] = {}
         try:
-            root = yaml.compose(path.read_bytes(), yaml.CBaseLoader)
+            root = yaml.compose(path.read_bytes() if path.exists() else b"", yaml.CBaseLoader)
             self.values: Any = (self._read(root, ()) if root else None) or {}
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark

@@ -1,6 +1,7 @@
 """Finding a model's files: in a folder, in the download cache, or on Hugging Face."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from tldr_assets.briefing.embed import Encoder, OnnxEncoder
@@ -8,6 +9,7 @@ from tldr_assets.errors import ModelError
 from tldr_assets.settings.embeddings import EmbeddingSettings
 
 
+@cache
 def open_encoder(settings: EmbeddingSettings, home: Path) -> Encoder:
     return OnnxEncoder(
         model_file(settings.model, settings.file, home),

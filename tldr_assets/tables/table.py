@@ -54,17 +54,23 @@ class Table:
     def empty(self) -> pl.DataFrame:
         return pl.DataFrame(schema=self.schema)
 
-    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The frame as it is stored: the declared columns and types, sorted by a key that is unique and never null.
-
-        Because of the sort, tables with one row per article line up row by row.
-        """
+    def typed(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The declared columns, with their types."""
+        if frame.schema == self.schema:
+            return frame
         if missing := [name for name in self.schema if name not in frame.columns]:
             raise TableError(f"{self.name} lacks the columns {', '.join(missing)}")
         try:
-            typed = frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+            return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
         except pl.exceptions.PolarsError as error:
             raise TableError(f"{self.name} has a value of the wrong type: {error}") from error
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame as it is stored: typed, and sorted by a key that is unique and never null.
+
+        Because of the sort, tables with one row per article line up row by row.
+        """
+        typed = self.typed(frame)
         if (bad := self.bad_keys(typed)).height:
             raise TableError(f"{self.name} has a repeated or missing key: {bad.row(0, named=True)}")
         return typed.sort(self.stored_key)

@@ -1,0 +1,113 @@
+"""What `run` does: collect, choose days, have Dagster build them, and give an account."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+
+import click
+
+from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
+from tldr_assets.project.build import Build
+from tldr_assets.project.folder import Project
+from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, map_is_due
+from tldr_assets.project.reading import day_range
+from tldr_assets.tables.intake import RAW_CONTENT
+from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
+from tldr_assets.tables.report import REPORT
+
+_READERS_SHOWN = 10
+
+
+def collect_and_build(
+    project: Project, start: str | None = None, end: str | None = None, *, refit_map: bool = False
+) -> None:
+    first, last = day_range(start, end)
+    _collect(project)
+    with project.lock("build", on_wait=lambda: click.echo("Waiting for another run to finish.", err=True)):
+        build = Build(project)
+        if start or end:
+            days = [day for day in {*build.landed, *build.days_with_input(RAW_CONTENT)} if first <= day <= last]
+            build.apply_requests_to(days)
+            work: Work = {day: RECIPES.keys() - {MAP_MODEL.name} for day in days}
+        else:
+            work = find_stale(build)
+
+        fit_map = bool(build.landed) and (refit_map or map_is_due(build))
+        if fit_map:  # reports never wait for it
+            work = {day: set(tables) - MAP_TABLES for day, tables in work.items()}
+        _execute(build, work, "Building")
+        _give_account(Build(project), work, dated=bool(start or end))
+        if fit_map:
+            _fit_map(project)
+
+    if project.roster.faults:
+        warn("These readers were left as they last stood:", project.roster.faults)
+        raise SystemExit(1)
+
+
+def _collect(project: Project) -> None:
+    with progress_bar("Collecting"):
+        collected = project.collect()
+    if collected.new or collected.revised:
+        revised = f" and {count(collected.revised, 'revision')}" if collected.revised else ""
+        click.echo(f"Collected {count(collected.new, 'new item')}{revised}.")
+    if collected.refused:
+        warn(f"Refused {len(collected.refused):,} (kept in the table `refusals`):", collected.refused)
+
+
+def _execute(build: Build, work: Work, label: str, tags: Mapping[str, str] | None = None) -> None:
+    if not (runs := list(cut_into_runs(work, build))):
+        return
+    with progress_bar(label, total=sum(len(run.tables) for run in runs)) as advance:
+        from tldr_assets.pipeline.runner import open_runner  # a run with nothing to do never imports Dagster
+
+        with open_runner(build.project, on_written=advance) as runner:
+            for run in runs:
+                runner.execute(run, tags)
+
+
+def _fit_map(project: Project) -> None:
+    click.echo("Fitting the map. The first time, this can take a minute.")
+    build = Build(project)
+    _execute(build, {max(build.landed): [MAP_MODEL.name]}, "Fitting the map", {REFIT_TAG: "true"})
+    build = Build(project)
+    days = [day for day, tables in find_stale(build).items() if tables == {UMAP_COORDS.name}]
+    _execute(build, {day: [UMAP_COORDS.name] for day in days}, "Placing articles")
+
+
+def _give_account(build: Build, work: Work, *, dated: bool) -> None:
+    days = sorted(day for day, tables in work.items() if REPORT.name in tables and day in build.landed)
+    if days:
+        _announce_reports(build, days)
+    elif any(work.values()):
+        click.echo(f"Brought {count(len(work), 'day')} up to date; no report changed.")
+    elif not build.landed:
+        click.echo(
+            f"Nothing to build: there is no input yet. Put files in {short_path(str(build.project.data))}/inbox."
+        )
+    elif dated:
+        click.echo(f"Nothing to build on those days: input runs from {min(build.landed)} to {max(build.landed)}.")
+    else:
+        latest = short_path(build.project.reports.location(max(build.landed)))
+        click.echo(f"Everything is up to date. The latest reports are in {latest}")
+
+
+def _announce_reports(build: Build, days: Collection[date]) -> None:
+    first, last = min(days), max(days)
+    reports = build.project.store(REPORT.role).read(REPORT, [last], ["reader", "file_stem", "entries"])
+    span = f"{count(len(days), 'day')}, {first} to {last}" if first != last else str(last)
+    if reports.is_empty():
+        click.echo(f"Built {span}, but no reports: readers.yaml has no reader with a request.")
+        return
+    click.echo(f"Built {span}. The reports for {last}:")
+    shown = reports.head(_READERS_SHOWN)
+    width = max(map(len, shown["reader"]))
+    for reader, stem, entries in shown.iter_rows():
+        location = short_path(build.project.reports.location(last, f"{stem}.html"))
+        click.echo(f"  {printable(reader):<{width}}  {count(entries, 'story', 'stories'):>11}  {location}")
+    if reports.height > shown.height:
+        click.echo(
+            f"  and {reports.height - shown.height:,} more in {short_path(build.project.reports.location(last))}"
+        )
+    if len({build.request_versions.version_on(day) for day in build.landed}) > 1 and len(days) == 1:
+        click.echo("Earlier days keep the requests that they had; `run --from DAY` gives them today's.")

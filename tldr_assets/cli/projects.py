@@ -1,0 +1,48 @@
+"""Commands that make a project or open it in Dagster."""
+
+from pathlib import Path
+
+import click
+
+from tldr_assets.cli.options import given_home, home_option, open_project
+
+_DEMO_FOLDER = Path("tldr-demo")
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), required=False)
+@home_option
+def init(folder: Path | None) -> None:
+    """Make an empty project. Files that exist are left as they are."""
+    from tldr_assets.project.create import create_project
+    from tldr_assets.project.home import find_home
+
+    home = find_home(folder or given_home())
+    create_project(home)
+    click.echo(f"{home} is ready. Write your requests in readers.yaml, put articles in data/inbox, then `run`.")
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), required=False)
+@home_option
+def demo(folder: Path | None) -> None:
+    """Make a project from a fictional week of news, in ./tldr-demo, and build it."""
+    from tldr_assets.cli.morning import collect_and_build
+    from tldr_assets.project.create import create_demo
+    from tldr_assets.project.folder import Project
+
+    home = folder or given_home() or _DEMO_FOLDER
+    create_demo(home)
+    collect_and_build(Project(home))
+    click.echo(f"Every day's reports are in {home / 'data' / 'reports'}")
+    click.echo(f"To see the asset graph and these runs: tldr-assets dev --home {home}")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True, help="The UI's port.")
+@home_option
+def dev(port: int) -> None:
+    """Start Dagster's UI and daemon on this project, on 127.0.0.1."""
+    from tldr_assets.cli.dagster_dev import serve_dagster
+
+    raise SystemExit(serve_dagster(open_project(), port))

@@ -1,0 +1,38 @@
+from datetime import date
+
+import polars as pl
+
+from tldr_assets.briefing.embed import embed_articles
+from tldr_assets.briefing.names import find_mentions
+from tldr_assets.briefing.search_index import index_articles
+from tldr_assets.briefing.terms import article_terms
+from tldr_assets.pipeline.declare import all_days, each_day
+from tldr_assets.pipeline.step import Step
+from tldr_assets.tables.features import EMBEDDINGS, SEARCH_INDEX, TERMS
+from tldr_assets.tables.names import MENTIONS
+
+
+@all_days(EMBEDDINGS, "onnx")
+def embeddings(step: Step, content: pl.DataFrame) -> pl.DataFrame:
+    """Its meaning as a vector. Vectors that the day already has are kept, so only new text is encoded."""
+    if content.is_empty():
+        return EMBEDDINGS.empty()
+    return embed_articles(content, step.project.encoder, known=step.build.read(EMBEDDINGS, step.days))
+
+
+@all_days(TERMS, priority=1)
+def terms(step: Step, content: pl.DataFrame) -> pl.DataFrame:
+    """Its words, stemmed and counted, for matching and for grouping stories."""
+    return article_terms(content)
+
+
+@all_days(MENTIONS, priority=1)
+def mentions(step: Step, content: pl.DataFrame, reference_knowledge: pl.DataFrame) -> pl.DataFrame:
+    """People, organisations and places, joined to the reference knowledge where it has them."""
+    return find_mentions(content, reference_knowledge)
+
+
+@each_day(SEARCH_INDEX, "faiss")
+def search_index(step: Step, day: date, embeddings: pl.DataFrame) -> pl.DataFrame:
+    """The day's vectors, ready for nearest-neighbour search."""
+    return index_articles(embeddings)

@@ -1,0 +1,26 @@
+import polars as pl
+
+from tldr_assets.briefing.clean import clean_articles
+from tldr_assets.pipeline.declare import all_days
+from tldr_assets.pipeline.step import Step
+from tldr_assets.tables.intake import CONTENT, RAW_CONTENT, REFUSALS
+
+
+@all_days(RAW_CONTENT, priority=2)
+def raw_content(step: Step) -> pl.DataFrame:
+    """What has landed for the day, after collecting anything new in the inbox."""
+    for refusal in step.build.collect().refused:
+        step.context.log.warning("Refused %s", refusal)
+    return step.project.landing.read(step.days)
+
+
+@all_days(REFUSALS)
+def refusals(step: Step) -> pl.DataFrame:
+    """Kept as it stood, and counted in the report."""
+    return step.project.landing.refusals(step.days)
+
+
+@all_days(CONTENT, priority=2)
+def content(step: Step, raw_content: pl.DataFrame) -> pl.DataFrame:
+    """The latest version of each item, as plain text."""
+    return clean_articles(raw_content)

@@ -1,0 +1,47 @@
+from datetime import date
+
+import polars as pl
+
+from tldr_assets.landscape.map import fit_map, place_articles
+from tldr_assets.landscape.topics import assign_topics, measure_topics
+from tldr_assets.pipeline.declare import all_days, each_day
+from tldr_assets.pipeline.step import Step
+from tldr_assets.project.fingerprints import settings_digest
+from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.plan import REFIT_TAG, map_is_due
+from tldr_assets.project.reading import in_batches
+from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables.features import EMBEDDINGS
+from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
+from tldr_assets.tables.topics import CONTENT_TOPICS, TOPIC_METRICS
+
+
+@all_days(CONTENT_TOPICS)
+def content_topics(step: Step, content: pl.DataFrame, embeddings: pl.DataFrame) -> pl.DataFrame:
+    """The source's own topics, else the nearest in the taxonomy."""
+    if content.is_empty():
+        return CONTENT_TOPICS.empty()
+    return assign_topics(content, embeddings, step.project.encoder, step.settings.topics)
+
+
+@each_day(TOPIC_METRICS)
+def topic_metrics(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+    """Volume, share, source diversity, and burst against the trailing days."""
+    return measure_topics(day, **frames)
+
+
+# The first fit compiles for about a minute, so it goes after everything else.
+@all_days(MAP_MODEL, "umap", priority=-2)
+def map_model(step: Step) -> pl.DataFrame:
+    """Fitted once, and again when the corpus has grown tenfold or the run has the tag `tldr/refit_map`."""
+    if REFIT_TAG not in step.context.run.tags and not map_is_due(step.build):
+        return step.build.read(MAP_MODEL, [UNDATED])
+    store = step.project.store(EMBEDDINGS.role)
+    corpus = (store.read(EMBEDDINGS, days) for days in in_batches(step.build.current_days(EMBEDDINGS)))
+    return fit_map(corpus, step.settings.map, settings_digest(RECIPES[MAP_MODEL.name], step.settings))
+
+
+@all_days(UMAP_COORDS, "faiss", priority=-2)
+def umap_coords(step: Step, embeddings: pl.DataFrame, map_model: pl.DataFrame) -> pl.DataFrame:
+    """Its place on the map, which stays the same until the map is refitted."""
+    return place_articles(embeddings, map_model, step.settings.map)

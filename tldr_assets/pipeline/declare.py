@@ -1,0 +1,115 @@
+"""From a function on frames, its table and its recipe to a Dagster asset."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import wraps
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from tldr_assets.pipeline.checks import checks_of
+from tldr_assets.pipeline.metadata import declared_metadata, row_metadata
+from tldr_assets.pipeline.resources import BUILD
+from tldr_assets.pipeline.step import Step
+from tldr_assets.project.build import split_days
+from tldr_assets.project.fingerprints import code_version, window
+from tldr_assets.project.lineage import RECIPES, Recipe
+from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables.table import Table
+
+Compute = Callable[..., pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """An asset that waits for a project's calendar."""
+
+    recipe: Recipe
+    compute: Compute
+    kinds: frozenset[str]
+    priority: int
+
+    def to_asset(self, calendar: dg.DailyPartitionsDefinition, look_back_days: int) -> dg.AssetsDefinition:
+        recipe, table = self.recipe, self.recipe.table
+        looking_back = dg.TimeWindowPartitionMapping(start_offset=-look_back_days)
+
+        @dg.asset(
+            name=table.name,
+            description=f"One row per {table.grain}.\n\n{inspect.getdoc(self.compute)}",
+            group_name=recipe.group,
+            kinds=set(self.kinds),
+            metadata=declared_metadata(table),
+            code_version=code_version(),
+            ins={given.name: dg.AssetIn() for given in recipe.inputs}
+            | {given.name: dg.AssetIn(partition_mapping=looking_back) for given in recipe.look_back},
+            deps=[given.name for given in recipe.after],
+            partitions_def=calendar if table.daily else None,
+            backfill_policy=dg.BackfillPolicy.single_run() if table.daily else None,
+            io_manager_key=table.role,
+            required_resource_keys={BUILD},
+            check_specs=[check.spec(table) for check in checks_of(table)],
+            op_tags={"dagster/priority": self.priority},
+        )
+        def asset(context: dg.AssetExecutionContext, **inputs: pl.DataFrame) -> Iterator[Any]:
+            days = [date.fromisoformat(key) for key in context.partition_keys] if table.daily else [UNDATED]
+            yield from self._materialize(Step(context, context.resources.build, days), inputs)
+
+        return asset
+
+    def _materialize(self, step: Step, inputs: dict[str, pl.DataFrame]) -> Iterator[Any]:
+        recipe, table = self.recipe, self.recipe.table
+        for given in (*recipe.inputs, *recipe.look_back, *recipe.after):
+            step.build.require_built(given, step.days)
+        frame = self.compute(step, **inputs)
+        # Checks come first, so that a table that is refused for its keys still says so in the UI.
+        yield from (check.run(step, table, frame) for check in checks_of(table))
+        for day, rows in split_days(frame, step.days).items():
+            if table.daily:
+                step.show(day, row_metadata(table, rows))
+            else:
+                step.context.add_asset_metadata(row_metadata(table, rows))
+        yield dg.Output(frame)
+
+
+def all_days(table: Table, *kinds: str, priority: int = 0) -> Callable[[Compute], Declared]:
+    """An asset whose function takes the step and every day of its inputs at once."""
+    return lambda compute: Declared(RECIPES[table.name], compute, frozenset({"polars", *kinds}), priority)
+
+
+def each_day(
+    table: Table, *kinds: str, priority: int = 0, clear: Callable[[Step, date], None] | None = None
+) -> Callable[[Compute], Declared]:
+    """An asset whose function takes the step, one day that has input, and its inputs cut to what that day may see.
+
+    This is the one place where a range is sliced, and so what keeps a backfill from seeing the future. A day
+    without input gets no rows, and `clear` removes whatever else the asset once wrote for it.
+    """
+    recipe = RECIPES[table.name]
+
+    def declare(compute: Compute) -> Declared:
+        @wraps(compute)
+        def day_by_day(step: Step, **inputs: pl.DataFrame) -> pl.DataFrame:
+            frames = [table.empty()]
+            for day in step.days:
+                if day not in step.build.landed:
+                    if clear:
+                        clear(step, day)
+                    continue
+                starts = {given.name: day for given in recipe.inputs if given.daily}
+                starts |= {given.name: window(day, step.settings)[0] for given in recipe.look_back}
+                seen = inputs | {name: _between(inputs[name], start, day) for name, start in starts.items()}
+                frames.append(table.typed(compute(step, day, **seen)))
+            return pl.concat(frames)
+
+        return all_days(table, *kinds, priority=priority)(day_by_day)
+
+    return declare
+
+
+def _between(frame: pl.DataFrame, first: date, last: date) -> pl.DataFrame:
+    """Loaded frames are sorted by day, so this copies nothing."""
+    start, stop = frame["day"].search_sorted(first, "left"), frame["day"].search_sorted(last, "right")
+    return frame.slice(start, stop - start)

@@ -1,0 +1,27 @@
+"""The one factory for a project's Definitions, used by Dagster's UI, the command line and the tests."""
+
+from collections.abc import Callable
+
+import dagster as dg
+
+from tldr_assets.pipeline.assets import DECLARED
+from tldr_assets.pipeline.jobs import daily_job, daily_schedule
+from tldr_assets.pipeline.resources import project_resources
+from tldr_assets.project.build import Build
+from tldr_assets.project.folder import Project
+from tldr_assets.tables.intake import RAW_CONTENT
+
+
+def build_definitions(project: Project, on_written: Callable[[str], None] = lambda table: None) -> dg.Definitions:
+    """`on_written` is told each table's name as it is stored."""
+    # A day whose items were withdrawn stays on the calendar until it has been emptied.
+    start = min([project.calendar_start(), *Build(project).days_with_input(RAW_CONTENT)])
+    calendar = dg.DailyPartitionsDefinition(start_date=start.isoformat(), timezone=project.settings.zone, end_offset=1)
+    return dg.Definitions(
+        assets=[declared.to_asset(calendar, project.settings.look_back_days) for declared in DECLARED],
+        jobs=[daily_job],
+        schedules=[daily_schedule(project, start)],
+        resources=project_resources(project.home, on_written),
+        # Steps take milliseconds; a process for each would take seconds.
+        executor=dg.in_process_executor,
+    )

@@ -1,0 +1,49 @@
+"""The daily job, and the schedule that keeps it up to date."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import dagster as dg
+
+from tldr_assets.project.build import Build
+from tldr_assets.project.folder import Project
+from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.plan import Run, cut_into_runs, find_stale
+
+daily_job = dg.define_asset_job(
+    "daily_report",
+    selection=list(RECIPES),
+    description="Builds every table and report for a day or a range of days. It sends nothing.",
+)
+
+
+def range_tags(run: Run) -> dict[str, str]:
+    if run.first == run.last:
+        return {"dagster/partition": run.first.isoformat()}
+    return {
+        "dagster/asset_partition_range_start": run.first.isoformat(),
+        "dagster/asset_partition_range_end": run.last.isoformat(),
+    }
+
+
+def daily_schedule(project: Project, calendar_start: date) -> dg.ScheduleDefinition:
+    at, home = project.settings.build_at, project.home
+
+    @dg.schedule(
+        job=daily_job,
+        cron_schedule=f"{at.minute} {at.hour} * * *",
+        execution_timezone=project.settings.zone,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def every_morning(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
+        """Builds yesterday, today so far, and every earlier day that was missed or has gone stale."""
+        build = Build(Project(home))
+        build.collect()
+        today = context.scheduled_execution_time.date()
+        days = {today - timedelta(1), today, *find_stale(build)}
+        if early := [day for day in days if day < calendar_start]:
+            context.log.warning("Input from %s is before the calendar; reload the definitions.", min(early))
+        for run in cut_into_runs({day: RECIPES for day in days if calendar_start <= day <= today}, build):
+            yield dg.RunRequest(run_key=f"{run.first}/{run.last}", tags=range_tags(run))
+
+    return every_morning

@@ -1,0 +1,39 @@
+"""Executing the daily job in this process, on the project's instance, so that the run shows in the UI."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import dagster as dg
+
+from tldr_assets.pipeline.factory import build_definitions
+from tldr_assets.pipeline.jobs import daily_job, range_tags
+from tldr_assets.project.create import prepare_instance
+from tldr_assets.project.folder import Project
+from tldr_assets.project.plan import Run
+
+_LAUNCHED_HERE = {"tldr/launched_by": "command line"}
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class Runner:
+    def __init__(self, project: Project, instance: dg.DagsterInstance, on_written: Callable[[str], None]) -> None:
+        self._instance = instance
+        self._job = build_definitions(project, on_written).resolve_job_def(daily_job.name)
+
+    def execute(self, run: Run, tags: Mapping[str, str] | None = None) -> None:
+        self._job.execute_in_process(
+            instance=self._instance,
+            asset_selection=[dg.AssetKey(name) for name in sorted(run.tables)],
+            tags={**range_tags(run), **_LAUNCHED_HERE, **(tags or {})},
+            run_config=_QUIET,
+        )
+
+
+@contextmanager
+def open_runner(project: Project, on_written: Callable[[str], None] = lambda table: None) -> Iterator[Runner]:
+    with project.lock("build"), dg.DagsterInstance.from_config(str(prepare_instance(project.home))) as instance:
+        # With the lock in hand, any such run that is still going must have been killed.
+        unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
+        for killed in instance.get_runs(dg.RunsFilter(tags=_LAUNCHED_HERE, statuses=unfinished)):
+            instance.report_run_failed(killed, "Its process ended before it did.")
+        yield Runner(project, instance, on_written)

@@ -1,0 +1,95 @@
+"""Deciding what to build, and cutting it into runs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from tldr_assets.project.build import Build
+from tldr_assets.project.fingerprints import EMPTY, settings_digest
+from tldr_assets.project.lineage import RECIPES
+from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
+from tldr_assets.tables.report import REPORT
+
+MAP_TABLES = frozenset({MAP_MODEL.name, UMAP_COORDS.name})
+REFIT_TAG = "tldr/refit_map"
+
+# A run costs about as much as this many days of empty partitions.
+_SHORT_GAP = timedelta(days=7)
+# A run holds its days in memory.
+_ITEMS_PER_RUN = 10_000
+_DAYS_PER_RUN = timedelta(days=120)
+_REFIT_AT_GROWTH = 10
+
+Work = Mapping[date, Collection[str]]
+
+
+@dataclass(frozen=True)
+class Run:
+    first: date
+    last: date
+    tables: frozenset[str]
+
+
+def days_between(first: date, last: date) -> list[date]:
+    return [first + timedelta(offset) for offset in range((last - first).days + 1)]
+
+
+def map_is_due(build: Build) -> bool:
+    """Whether the map is missing, was fitted with other settings, or was fitted on a tenth of today's corpus."""
+    corpus_size = sum(landed.items for landed in build.landed.values())
+    if build.stored(MAP_MODEL).get(UNDATED, EMPTY) in (EMPTY, ""):
+        return corpus_size > 0
+    fit = build.project.store(MAP_MODEL.role).read(MAP_MODEL, [UNDATED], ["corpus_size", "fitted_with"])
+    fitted_on, fitted_with = fit.row(0)
+    if fitted_with != settings_digest(RECIPES[MAP_MODEL.name], build.settings):
+        return True
+    return bool(corpus_size >= _REFIT_AT_GROWTH * fitted_on)
+
+
+def find_stale(build: Build) -> dict[date, set[str]]:
+    """For each day, the tables that are missing or stale. A stale undated table goes with the days that use it."""
+    days = set(build.landed).union(*(build.days_with_input(r.table) for r in RECIPES.values() if r.table.daily))
+    expected = {MAP_MODEL.name: {UNDATED: "due"} if map_is_due(build) else build.stored(MAP_MODEL)}
+    stale: dict[date, set[str]] = defaultdict(set)
+    for name, recipe in RECIPES.items():
+        table = recipe.table
+        if name not in expected:
+            own_days = days if table.daily else [UNDATED]
+            expected[name] = build.fingerprints(table, own_days, lambda given: expected[given.name])
+        stored = build.stored(table)
+        for day, fingerprint in expected[name].items():
+            if stored.get(day, EMPTY) != fingerprint:
+                stale[day].add(name)
+
+    if build.project.roster.readers:
+        on_disk = build.project.reports.days()
+        for day in build.landed:
+            if day.isoformat() not in on_disk and build.request_versions.requests_on([day]).height:
+                stale[day].add(REPORT.name)
+
+    undated = stale.pop(UNDATED, set())
+    for tables in stale.values():
+        tables |= {given.name for name in tables for given in RECIPES[name].inputs} & undated
+    return dict(stale)
+
+
+def cut_into_runs(work: Work, build: Build) -> Iterator[Run]:
+    """Ranges, oldest first, that span short gaps and hold a bounded number of items."""
+    run: Run | None = None
+    for day in sorted(day for day, tables in work.items() if tables):
+        if run and _fits(run, day, build):
+            run = Run(run.first, day, run.tables.union(work[day]))
+            continue
+        if run:
+            yield run
+        run = Run(day, day, frozenset(work[day]))
+    if run:
+        yield run
+
+
+def _fits(run: Run, day: date, build: Build) -> bool:
+    if day - run.last > _SHORT_GAP or day - run.first >= _DAYS_PER_RUN:
+        return False
+    return sum(build.landed[at].items for at in days_between(run.first, day) if at in build.landed) <= _ITEMS_PER_RUN

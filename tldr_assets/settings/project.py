@@ -1,0 +1,78 @@
+"""tldr.yaml, with the environment laid over it."""
+
+from collections.abc import Mapping
+from datetime import time
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+import orjson
+from pydantic import Field, field_validator
+
+from tldr_assets.errors import SettingsError
+from tldr_assets.settings.embeddings import EmbeddingSettings
+from tldr_assets.settings.intake import IntakeSettings
+from tldr_assets.settings.map import MapSettings
+from tldr_assets.settings.matching import MatchingSettings
+from tldr_assets.settings.section import Section, plain_key
+from tldr_assets.settings.stories import EntrySettings, StorySettings
+from tldr_assets.settings.topics import TopicSettings
+from tldr_assets.settings.yaml_file import Place, YamlFile
+
+ENVIRONMENT_PREFIX = "TLDR_ASSETS_"
+
+
+class Settings(Section):
+    zone: str = Field(default="UTC", description="The time zone that decides an article's day, such as Europe/Berlin.")
+    build_at: time = Field(default=time(6), description="When the daily schedule runs, in that zone.")
+    look_back_days: int = Field(default=7, ge=0, le=90, description="How long a story counts as already told.")
+    intake: IntakeSettings = Field(default_factory=IntakeSettings)
+    embeddings: EmbeddingSettings = Field(default_factory=EmbeddingSettings)
+    matching: MatchingSettings = Field(default_factory=MatchingSettings)
+    stories: StorySettings = Field(default_factory=StorySettings)
+    entries: EntrySettings = Field(default_factory=EntrySettings)
+    topics: TopicSettings = Field(default_factory=TopicSettings)
+    map: MapSettings = Field(default_factory=MapSettings)
+
+    @field_validator("zone")
+    @classmethod
+    def _spell_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            spelled = {known.casefold(): known for known in available_timezones()}
+        if known := spelled.get(name.casefold().replace(" ", "_")):
+            return known
+        raise ValueError(f"should be an IANA time zone, such as Europe/Berlin, not {name!r}")
+
+    @field_validator("build_at", mode="before")
+    @classmethod
+    def _pad_hour(cls, value: Any) -> Any:
+        return value.zfill(5) if isinstance(value, str) else value
+
+
+def read_settings(path: Path, environment: Mapping[str, str]) -> Settings:
+    """`TLDR_ASSETS_MAP__NEIGHBOURS` overrides `neighbours` under `map`."""
+    file = YamlFile(path)
+    values, variables = file.values, dict[Place, str]()
+    for variable, value in sorted(environment.items()):
+        place = tuple(variable.removeprefix(ENVIRONMENT_PREFIX).lower().split("__"))
+        if variable.startswith(ENVIRONMENT_PREFIX) and place[0] in Settings.model_fields and value:
+            values = _with_value(values, place, _from_environment(variable, value))
+            variables[place] = variable
+    return file.parse(Settings, values, elsewhere=variables)
+
+
+def _from_environment(variable: str, value: str) -> Any:
+    try:
+        return orjson.loads(value) if value.startswith(("[", "{")) else value
+    except orjson.JSONDecodeError:
+        raise SettingsError(f"{variable}: a list or a section should be written as JSON") from None
+
+
+def _with_value(values: Any, place: tuple[str, ...], value: Any) -> Any:
+    if not place:
+        return value
+    section = values if isinstance(values, dict) else {}
+    key = next((key for key in section if plain_key(key) == place[0]), place[0])
+    return section | {key: _with_value(section.get(key), place[1:], value)}

@@ -1,0 +1,68 @@
+"""Tables as one Parquet file per day."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import polars as pl
+
+from tldr_assets.stores.files import Files
+from tldr_assets.stores.formats import read_frame, write_frame
+from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables.table import Table
+
+_MARKERS = "fingerprints/"
+
+
+class ParquetStore:
+    """A day is `tables/TABLE/DAY.parquet`.
+
+    Its fingerprint is in the name of an empty marker file, so that one listing tells what is stale. The marker goes
+    before a write and returns after it: a day whose write was cut short has none, and one written by two runs at
+    once has two. Either way it counts as stale.
+    """
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def fingerprints(self, table: Table) -> dict[date, str]:
+        stems, markers = self._list(table)
+        return {_day(stem): markers[stem][0] if len(markers[stem]) == 1 else "" for stem in stems}
+
+    def read(self, table: Table, days: Sequence[date], columns: Sequence[str] | None = None) -> pl.DataFrame:
+        empty = table.empty().select(columns or pl.all())
+        frames = (read_frame(self._files, _name(table, f"{_stem(day)}.parquet"), columns) for day in sorted(days))
+        # A day written by an earlier release may lack a column until it is rebuilt.
+        stored = pl.concat([empty, *(frame for frame in frames if frame is not None)], how="diagonal_relaxed")
+        return stored.select(empty.columns)
+
+    def write(self, table: Table, frames: Mapping[date, pl.DataFrame], fingerprints: Mapping[date, str]) -> None:
+        _, markers = self._list(table)
+        for day, frame in frames.items():
+            stem = _stem(day)
+            for old in markers[stem]:
+                self._files.delete(_name(table, f"{_MARKERS}{stem}.{old}"))
+            write_frame(self._files, _name(table, f"{stem}.parquet"), frame)
+            self._files.write(_name(table, f"{_MARKERS}{stem}.{fingerprints[day]}"), b"")
+
+    def _list(self, table: Table) -> tuple[list[str], dict[str, list[str]]]:
+        stems, markers = [], defaultdict(list)
+        for name in self._files.names(_name(table, "")):
+            stem, _, ending = name.removeprefix(_MARKERS).partition(".")
+            if name.startswith(_MARKERS):
+                markers[stem].append(ending)
+            elif ending == "parquet" and (stem == "all" or len(stem) == len("2025-03-10")):
+                stems.append(stem)
+        return stems, markers
+
+
+def _name(table: Table, name: str) -> str:
+    return f"tables/{table.name}/{name}"
+
+
+def _stem(day: date) -> str:
+    return "all" if day == UNDATED else day.isoformat()
+
+
+def _day(stem: str) -> date:
+    return UNDATED if stem == "all" else date.fromisoformat(stem)
