@@ -11,6 +11,7 @@ from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, map_is_due
 from tldr_assets.project.reading import day_range
+from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.intake import RAW_CONTENT
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 from tldr_assets.tables.report import REPORT
@@ -32,7 +33,8 @@ def collect_and_build(
         else:
             work = find_stale(build)
 
-        fit_map = bool(build.landed) and (refit_map or map_is_due(build))
+        corpus = {*build.days_with_input(EMBEDDINGS), *work} & build.landed.keys()
+        fit_map = bool(corpus) and (refit_map or map_is_due(build, corpus))
         if fit_map:  # reports never wait for it
             work = {day: set(tables) - MAP_TABLES for day, tables in work.items()}
         _execute(build, work, "Building")
@@ -69,9 +71,8 @@ def _execute(build: Build, work: Work, label: str, tags: Mapping[str, str] | Non
 def _fit_map(project: Project) -> None:
     click.echo("Fitting the map. The first time, this can take a minute.")
     build = Build(project)
-    _execute(build, {max(build.landed): [MAP_MODEL.name]}, "Fitting the map", {REFIT_TAG: "true"})
-    build = Build(project)
-    days = [day for day, tables in find_stale(build).items() if tables == {UMAP_COORDS.name}]
+    days = build.current_days(EMBEDDINGS)
+    _execute(build, {day: [MAP_MODEL.name] for day in days[-1:]}, "Fitting the map", {REFIT_TAG: "true"})
     _execute(build, {day: [UMAP_COORDS.name] for day in days}, "Placing articles")
 
 

@@ -19,11 +19,12 @@ _MEDIAN_STEPS = 20
 _TINY = 1e-6
 
 
-def fit_map(embeddings: Iterable[pl.DataFrame], settings: MapSettings, fitted_with: str) -> pl.DataFrame:
+def fit_map(
+    embeddings: Iterable[pl.DataFrame], settings: MapSettings, *, corpus_size: int, fitted_with: str
+) -> pl.DataFrame:
     """Rows of `map_model`, from every stored day's embeddings; only the sample is held in memory."""
-    sample, corpus_size = pl.DataFrame(), 0
+    sample = pl.DataFrame()
     for batch in embeddings:
-        corpus_size += batch.height
         # Digests are hashes, so the lowest are a fair sample, the same in whatever order the days come.
         sample = pl.concat([sample, batch.select("digest", "vector")]).unique("digest")
         sample = sample.sort("digest").head(settings.max_articles)

@@ -1,5 +1,6 @@
 """The one factory for a project's Definitions, used by Dagster's UI, the command line and the tests."""
 
+import warnings
 from collections.abc import Callable
 
 import dagster as dg
@@ -17,8 +18,11 @@ def build_definitions(project: Project, on_written: Callable[[str], None] = lamb
     # A day whose items were withdrawn stays on the calendar until it has been emptied.
     start = min([project.calendar_start(), *Build(project).days_with_input(RAW_CONTENT)])
     calendar = dg.DailyPartitionsDefinition(start_date=start.isoformat(), timezone=project.settings.zone, end_offset=1)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
+        assets = [declared.to_asset(calendar, project.settings.look_back_days) for declared in DECLARED]
     return dg.Definitions(
-        assets=[declared.to_asset(calendar, project.settings.look_back_days) for declared in DECLARED],
+        assets=assets,
         jobs=[daily_job],
         schedules=[daily_schedule(project, start)],
         resources=project_resources(project.home, on_written),

@@ -1,6 +1,6 @@
 """One run's view of a project."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -51,6 +51,9 @@ class Build:
         collected = self.project.collect()
         self.landed = self.project.landing.days()
         return collected
+
+    def items_on(self, days: Iterable[date]) -> int:
+        return sum(self.landed[day].items for day in days if day in self.landed)
 
     def stored(self, table: Table) -> dict[date, str]:
         """The stored days and their fingerprints."""

@@ -1,7 +1,7 @@
 """Deciding what to build, and cutting it into runs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -36,9 +36,9 @@ def days_between(first: date, last: date) -> list[date]:
     return [first + timedelta(offset) for offset in range((last - first).days + 1)]
 
 
-def map_is_due(build: Build) -> bool:
-    """Whether the map is missing, was fitted with other settings, or was fitted on a tenth of today's corpus."""
-    corpus_size = sum(landed.items for landed in build.landed.values())
+def map_is_due(build: Build, corpus: Iterable[date]) -> bool:
+    """Whether the map is missing, was fitted with other settings, or was fitted on a tenth of those days' items."""
+    corpus_size = build.items_on(corpus)
     if build.stored(MAP_MODEL).get(UNDATED, EMPTY) in (EMPTY, ""):
         return corpus_size > 0
     fit = build.project.store(MAP_MODEL.role).read(MAP_MODEL, [UNDATED], ["corpus_size", "fitted_with"])
@@ -51,7 +51,7 @@ def map_is_due(build: Build) -> bool:
 def find_stale(build: Build) -> dict[date, set[str]]:
     """For each day, the tables that are missing or stale. A stale undated table goes with the days that use it."""
     days = set(build.landed).union(*(build.days_with_input(r.table) for r in RECIPES.values() if r.table.daily))
-    expected = {MAP_MODEL.name: {UNDATED: "due"} if map_is_due(build) else build.stored(MAP_MODEL)}
+    expected = {MAP_MODEL.name: {UNDATED: "due"} if map_is_due(build, days) else build.stored(MAP_MODEL)}
     stale: dict[date, set[str]] = defaultdict(set)
     for name, recipe in RECIPES.items():
         table = recipe.table
@@ -92,4 +92,4 @@ def cut_into_runs(work: Work, build: Build) -> Iterator[Run]:
 def _fits(run: Run, day: date, build: Build) -> bool:
     if day - run.last > _SHORT_GAP or day - run.first >= _DAYS_PER_RUN:
         return False
-    return sum(build.landed[at].items for at in days_between(run.first, day) if at in build.landed) <= _ITEMS_PER_RUN
+    return build.items_on(days_between(run.first, day)) <= _ITEMS_PER_RUN

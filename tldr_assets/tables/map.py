@@ -17,7 +17,7 @@ MAP_MODEL = Table(
         Column("vector", VECTOR, "A fitted article's embedding, or one axis of a projection."),
         *_POSITION,
         Column("method", pl.String, "`umap`, or `projection` for a corpus too small for it."),
-        Column("corpus_size", pl.Int64, "How many articles were stored at the time of the fit."),
+        Column("corpus_size", pl.Int64, "How many items were built at the time of the fit."),
         Column("fitted_with", pl.String, "A hash of the embedding and map settings."),
         _VERSION,
     ),

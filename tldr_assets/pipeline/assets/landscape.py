@@ -34,11 +34,16 @@ def topic_metrics(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame
 @all_days(MAP_MODEL, "umap", priority=-2)
 def map_model(step: Step) -> pl.DataFrame:
     """Fitted once, and again when the corpus has grown tenfold or the run has the tag `tldr/refit_map`."""
-    if REFIT_TAG not in step.context.run.tags and not map_is_due(step.build):
+    days = step.build.current_days(EMBEDDINGS)
+    if REFIT_TAG not in step.context.run.tags and not map_is_due(step.build, days):
         return step.build.read(MAP_MODEL, [UNDATED])
     store = step.project.store(EMBEDDINGS.role)
-    corpus = (store.read(EMBEDDINGS, days) for days in in_batches(step.build.current_days(EMBEDDINGS)))
-    return fit_map(corpus, step.settings.map, settings_digest(RECIPES[MAP_MODEL.name], step.settings))
+    return fit_map(
+        (store.read(EMBEDDINGS, batch) for batch in in_batches(days)),
+        step.settings.map,
+        corpus_size=step.build.items_on(days),
+        fitted_with=settings_digest(RECIPES[MAP_MODEL.name], step.settings),
+    )
 
 
 @all_days(UMAP_COORDS, "faiss", priority=-2)
