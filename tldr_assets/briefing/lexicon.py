@@ -69,6 +69,9 @@ OUTCOMES = """
     unsafe dangerous
     positive
     negative
+    first
+    second
+    third
 """
 
 # Other words that stand for one another.
@@ -98,14 +101,14 @@ NEGATIONS = "no not never nor none neither without cannot"
 # The event has yet to happen, or may not have.
 HEDGES = """
     will would may might could plan propose proposal expect intend consider seek sought aim likely poised rumour rumor
-    reportedly allege allegedly threaten
+    reportedly allege allegedly threaten attempt try before ahead await
 """
 
 # Words that add no fact.
 FILLER = """
     new newly latest version v edition official officially formally finally today yesterday report according statement
-    told tell state add following amid around roughly approximately people person per already recently make made take took
-    get got come came go goes went gone breaking update exclusive mr mrs ms inc corp ltd co reuter reuters
+    told tell state add following amid around roughly approximately people person per already recently make made take
+    took get got come came go goes went gone breaking update exclusive mr mrs ms inc corp ltd co reuter reuters
 """
 
 NUMBERS = """

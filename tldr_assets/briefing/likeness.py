@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import Vectors
 from tldr_assets.briefing.terms import words_and_stems
+from tldr_assets.briefing.wording import shared_keys
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -19,8 +20,15 @@ _OPENING_TERMS = 120
 # Rarity is judged as if this many unrelated articles were present too. On a day of two articles, the terms
 # that they share would otherwise be the commonest there are.
 _UNSEEN_ARTICLES = 200
+# A story that fills the day makes its own terms common; they still count.
+_LEAST_RARITY = 2.0
 _MEANING_SHARE = 1 / 3
 _LEAD_TERMS = 25
+# An article lacks another's subject when it has less than this share of its weight.
+_SUBJECT_SHARE = 0.5
+# Below any cut, yet one such pair doesn't split a story that its other articles hold together.
+_APART = 0.15
+_FIGURES_IN_A_TABLE = 0.2
 _PLACES = ("GPE", "LOC")
 _CELLS_AT_ONCE = 4_000_000
 _PAIRS_AT_ONCE = 20_000
@@ -53,55 +61,74 @@ def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame) -> Pa
         return pairs
     cells = _cells(terms)
     shape = (terms.height, int(cells["column"].to_numpy().max(initial=0)) + 1)
-    words = _matrix(cells, "weight", shape)
+    words = _unit_rows(cells, shape)
     likeness = _MEANING_SHARE * pairs.similarity + (1 - _MEANING_SHARE) * _dots(words, words, pairs.left, pairs.right)
 
+    # Items from one template differ in little but their subject: two that each lack the other's are two events.
     present = words.sign()
-    for subjects in _subjects(cells, terms, mentions):
-        named = _matrix(subjects, "weight", shape)
-        has_subject = np.diff(named.indptr) > 0
+    lead = cells.filter(pl.col("position") < _LEAD_TERMS)
+    for subjects in _subjects(lead, _named(lead, terms, mentions)):
+        shares = _unit_rows(subjects, shape).power(2)
+        has_subject = np.diff(shares.indptr) > 0
         unshared = np.flatnonzero(has_subject[pairs.left] & has_subject[pairs.right])
         for one, other in ((pairs.left, pairs.right), (pairs.right, pairs.left)):
-            unshared = unshared[_dots(named, present, one[unshared], other[unshared]) == 0]
-        likeness[unshared] = 0
+            unshared = unshared[_dots(shares, present, one[unshared], other[unshared]) < _SUBJECT_SHARE]
+        likeness[unshared] = np.minimum(likeness[unshared], _APART)
     return pairs._replace(similarity=likeness)
 
 
+def _synonymous(terms: pl.Expr) -> pl.Expr:
+    return terms.replace({stem: key for stem, key in shared_keys().items() if key})
+
+
 def _cells(terms: pl.DataFrame) -> pl.DataFrame:
-    """Each article's opening terms, in order, with TF-IDF weights at unit length."""
+    """Each article's opening terms with their TF-IDF weights. Synonyms share a column."""
     opening = terms.select(pl.col("terms", "counts").list.head(_OPENING_TERMS)).with_row_index("row")
     cells = opening.explode("terms", "counts").drop_nulls()
-    vocabulary = cells.group_by("terms", maintain_order=True).len("articles").with_row_index("column")
+    vocabulary = (
+        cells.group_by("terms", maintain_order=True)
+        .len("articles")
+        .filter(~pl.col("terms").is_in([stem for stem, key in shared_keys().items() if not key]))
+        .with_columns(column=_synonymous(pl.col("terms")).rank("dense"), figure=pl.col("terms").str.contains(r"^\d+$"))
+        .with_columns(pl.col("articles").sum().over("column").clip(upper_bound=terms.height))
+    )
     cells = cells.join(vocabulary, on="terms", maintain_order="left")
     row = cells["row"].to_numpy()
-    rarity = np.log((terms.height + _UNSEEN_ARTICLES) / (cells["articles"].to_numpy() + 1))
+    position = np.arange(len(row)) - np.searchsorted(row, np.arange(terms.height))[row]
+    rarity = np.log((terms.height + _UNSEEN_ARTICLES) / (cells["articles"].to_numpy() + 1)).clip(_LEAST_RARITY)
     weight = (1 + np.log(cells["counts"].to_numpy())) * rarity
-    weight /= np.sqrt(np.bincount(row, weight**2))[row]
-    starts = np.searchsorted(row, np.arange(terms.height))
-    return cells.select(
-        "row", "column", term="terms", weight=weight.astype(np.float32), position=np.arange(len(row)) - starts[row]
-    )
+    return cells.select("row", "column", "figure", term="terms", weight=weight.astype(np.float32), position=position)
 
 
-def _subjects(cells: pl.DataFrame, terms: pl.DataFrame, mentions: pl.DataFrame) -> list[pl.DataFrame]:
-    """The cells of each article's first name, and of its lead's places.
-
-    Items from one template differ in little else, so two that each lack the other's are different events.
-    """
-    rows = terms.select("day", "content_id").with_row_index("row")
+def _named(lead: pl.DataFrame, terms: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    """The cells of the names in each article's lead, with the `name`'s number and `type`."""
+    mentions = mentions.join(terms.select("day", "content_id").with_row_index("row"), on=["day", "content_id"])
     spellings = mentions.select("text").unique().with_row_index("name")
     stems = words_and_stems(spellings["text"]).select(name="row", term="term")
-    lead = cells.filter(pl.col("position") < _LEAD_TERMS)
-    named = mentions.join(rows, on=["day", "content_id"]).join(spellings, on="text").join(stems, on="name")
-    named = named.join(lead, on=["row", "term"]).select(*cells.columns, "type")
-    first = named.filter(pl.col("position") == pl.col("position").min().over("row"))
-    return [first, named.filter(pl.col("type").is_in(_PLACES))]
+    return mentions.join(spellings, on="text").join(stems, on="name").join(lead, on=["row", "term"])
 
 
-def _matrix(cells: pl.DataFrame, values: str, shape: tuple[int, int]) -> "csr_array":
+def _subjects(lead: pl.DataFrame, named: pl.DataFrame) -> list[pl.DataFrame]:
+    """The cells that say whom each article is about, and those that say where.
+
+    The first is its first name; in a table of figures, or a lead without names, the opening words stand in for it.
+    """
+    named = named.with_columns(start=pl.col("position").min().over("row", "name"))
+    first = named.filter(pl.col("start") == pl.col("start").min().over("row"))
+    is_table = pl.col("figure").mean().over("row") >= _FIGURES_IN_A_TABLE
+    label = lead.filter(is_table | ~pl.col("row").is_in(named["row"].implode()), pl.col("position") < 2)
+    who = pl.concat([label, first.filter(~pl.col("row").is_in(label["row"].implode())).select(label.columns)])
+    where = named.filter(pl.col("type").is_in(_PLACES))
+    return [who.unique(["row", "column"]), where.unique(["row", "column"])]
+
+
+def _unit_rows(cells: pl.DataFrame, shape: tuple[int, int]) -> "csr_array":
     from scipy.sparse import csr_array
 
-    return csr_array((cells[values].to_numpy(), (cells["row"].to_numpy(), cells["column"].to_numpy())), shape=shape)
+    matrix = csr_array((cells["weight"].to_numpy(), (cells["row"].to_numpy(), cells["column"].to_numpy())), shape=shape)
+    row = np.repeat(np.arange(shape[0]), np.diff(matrix.indptr))
+    matrix.data /= np.sqrt(np.bincount(row, matrix.data**2))[row]
+    return matrix
 
 
 def _dots(one: "csr_array", other: "csr_array", left: Rows, right: Rows) -> NDArray[np.float32]:

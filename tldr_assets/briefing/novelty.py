@@ -14,6 +14,8 @@ Claims = tuple[str, ...]
 _REWORDED = 1 / 3
 # ...and draw on this many of the told sentences.
 _SOURCES = 3
+# This many untold words in a row say something of their own.
+_PHRASE = 3
 # These matter only in place of something else.
 _INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
 
@@ -62,6 +64,8 @@ class _Memory:
             return True
         added = keys.difference(*sources) - _INCIDENTAL
         if len(added) > _REWORDED * len(keys) or any(map(is_outcome, added)):
+            return True
+        if any(all(key in added for key in claims[at : at + _PHRASE]) for at in range(len(claims) - _PHRASE + 1)):
             return True
         # Words put into a sentence that otherwise stands are an edit, and an edit has a reason.
         kept = iter(sources[0])
@@ -123,7 +127,11 @@ def _swaps_roles(claims: Claims, closest: Claims) -> bool:
     turned = (PASSIVE in claims) != (PASSIVE in closest)
     claims = tuple(key for key in claims if key != PASSIVE)
     for before, verb, after in zip(claims, claims[1:], claims[2:], strict=False):
-        if verb in closest and before != after and (is_outcome(verb) or set(claims) == set(closest)):
+        if (
+            verb in closest
+            and not (is_number(before) or is_number(after))
+            and (is_outcome(verb) or set(claims) == set(closest))
+        ):
             at = closest.index(verb)
             left, right = set(closest[:at]), set(closest[at + 1 :])
             if turned:

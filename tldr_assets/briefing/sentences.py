@@ -15,23 +15,33 @@ _MAY_END = "inc corp co ltd bros jr sr no nos vol al etc jan feb aug sept sep oc
 _OPENERS = "The A An It Its He She They We I His Her Their This That These Those There But However In On At If When"
 _TITLES, _ABBREVIATIONS, _OPENING_WORDS = (frozenset(words.split()) for words in (_LEADS_ON, _MAY_END, _OPENERS))
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
-_WORD_BREAK = re.compile(r"[\s()\"“‘]")
+_WORD_BREAK = re.compile(r"[\s()\"“‘–—/-]")
 _NEXT_WORD = re.compile(r"\W*(\w*\.?)")
 
 _DATELINE = re.compile(
-    r"(?:[A-Z][\w .,'/-]{1,50})?\([A-Z][\w. ]{1,25}\)(?: ?(?:--?|[–—]) +|(?=[A-Z\"“]))|[A-Z]{3}[A-Z .]*(?:, [\w .]{2,25})? (?:--|[–—]) +"
+    r"(?:[A-Z][\w .,'/-]{1,50})?\([A-Z][\w. ]{1,25}\)(?: ?(?:--?|[–—]) +|(?=[A-Z\"“]))"
+    r"|[A-Z]{3}[A-Z .]{0,30}(?:, [\w .]{2,25})? (?:--|[–—]) +"
 )
+_BYLINE = r"(?-i:(?:By|BY)\ (?:[A-Z][\w.'’-]*+,?\ ?|and\ |for\ |\.\ ?){1,8}(?:$|\|))"
 _BOILERPLATE = re.compile(
-    r"""
-    \W*(?: (?-i:(?:By|BY)\ (?:[A-Z][\w.'’-]*+,?\ ?|and\ |for\ |\.\ ?){1,8}(?:$|\|))
-      | (?:additional\ )?(?:reporting|writing|editing)\ by\b | (?:published|updated|posted|last\ updated)\W*(?::|\d|on\ \w+\ \d|at\ \d)
-      | (?:photo|image|picture|credit|source|related|watch|read|see\ also|editor['’]s\ note)s?\ ?: | advertisement\W*$
-      | (?:click|tap)\ here | (?:read|learn)\ (?:more|the\ full) | continue\ reading | scroll\ down | share\ (?:this|on)\b
-      | sign\ up\ (?:for|to|here|now) | subscribe\b | follow\ (?:us|@|\w+\ on\ ) | (?:we|this\ (?:web)?site)\ uses?\ cookies
+    rf"""
+    \W*+(?: {_BYLINE} | (?:additional\ )?(?:reporting|writing|editing)\ by\b
+      | (?:published|updated|posted|last\ updated)\W*(?::|\d|on\ \w+\ \d|at\ \d)
+      | (?:photo|image|picture|credit|source|related|watch|read|see\ also|editor['’]s\ note)s?\ ?:
+      | advertisement\W*$ | (?:click|tap)\ here | (?:read|learn)\ (?:more|the\ full) | continue\ reading
+      | scroll\ down | share\ (?:this|on)\b | sign\ up\ (?:for|to|here|now) | subscribe\b
+      | follow\ (?:us\b|@|(?:\w+\ ){{1,2}}on\ ) | (?:we|this\ (?:web)?site)\ uses?\ cookies
       | copyright\ (?:©|\(c\)|\d) | e-?mail\ to\ a\ friend | https?://\S+$ | the\ post\ .*\ appeared\ first )
-    | © | .{0,200}?\b(?:all\ rights\ reserved|contributed\ to\ this\ (?:report|story|article)|may\ not\ be\ published)
+    | ©
     """,
     re.IGNORECASE | re.VERBOSE,
+)
+_CREDITS = (
+    "all rights reserved",
+    "contributed to this report",
+    "contributed to this story",
+    "contributed reporting",
+    "material may not be published",
 )
 _CLAUSE_END = re.compile(r"[,;:，；](?!\d)| [–—-] ")
 _FEWEST_CHARACTERS = 12
@@ -69,7 +79,7 @@ def body_sentences(text: str) -> Iterator[str]:
     for sentence in split_sentences(text):
         if dateline := _DATELINE.match(sentence):
             sentence = sentence[dateline.end() :]
-        if sentence and not _BOILERPLATE.match(sentence):
+        if sentence and not _BOILERPLATE.match(sentence) and not any(map(sentence.lower().__contains__, _CREDITS)):
             yield sentence
 
 

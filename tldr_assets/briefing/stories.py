@@ -13,6 +13,8 @@ _NEIGHBOURS = 40
 _LEAST_COSINE = 0.4
 # What a pair counts for when it was too distant to be weighed.
 _UNWEIGHED = 0.15
+# Between groups this alike, an unweighed pair was crowded out by closer ones, and doesn't count.
+_NEAR_COPY = 0.65
 
 
 def group_stories(
@@ -55,6 +57,7 @@ def _average_linkage(size: int, pairs: Pairs, cut: float) -> Rows:
         smaller, larger = np.minimum(members[low], members[high]), np.maximum(members[low], members[high])
         expected = np.maximum(weighed, smaller * np.minimum(larger, _NEIGHBOURS // 2))
         average = (total + (expected - weighed) * _UNWEIGHED) / expected
+        average = np.where(total >= _NEAR_COPY * weighed, total / weighed, average)
         ranked = np.flatnonzero(average >= cut)
         if not len(ranked):
             return groups

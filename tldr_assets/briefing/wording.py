@@ -12,7 +12,10 @@ NOT, MAYBE, PASSIVE = "<not>", "<maybe>", "<passive>"
 WEEKDAYS = frozenset(lexicon.WEEKDAYS.split())
 
 _TOKEN = re.compile(
-    r"(?<=e[dn]) by(?= [a-z])|[a-z]+(?:n['’]t|(?![^\W\d_]))|(?:(?<![\w%-])[-−])?\d+(?:[.,]\d+)*|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+|[%$€£]"
+    r"[a-z]+(?:n['’]t|(?![^\W\d_]))"  # the common case first, for speed
+    r"|(?<=e[dn]) by(?= [a-z])"
+    r"|(?:(?<![\w%-])[-−])?\d+(?:[.,]\d+)*"
+    r"|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+|[%$€£]"
 )
 _THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 
@@ -23,7 +26,7 @@ def _stem(word: str) -> str:
 
 
 @cache
-def _shared_keys() -> dict[str, str]:
+def shared_keys() -> dict[str, str]:
     """The lexicon's stems, each with the key that stands for its line; an empty key for a word that claims nothing."""
     keys = dict.fromkeys(map(_stem, lexicon.FILLER.split()), "")
     keys |= dict.fromkeys(map(_stem, lexicon.HEDGES.split()), MAYBE)
@@ -44,7 +47,7 @@ def _key(token: str) -> str:
     if token == " by":
         return PASSIVE
     stem = _stem(token)
-    return _shared_keys().get(stem, "" if token in STOP_WORDS else stem)
+    return shared_keys().get(stem, "" if token in STOP_WORDS else stem)
 
 
 def is_number(key: str) -> bool:
@@ -56,5 +59,5 @@ def is_outcome(key: str) -> bool:
 
 
 def claims_of(text: str) -> tuple[str, ...]:
-    """A key for each word that claims something, in order. Synonyms, inflections and spellings of a number share one."""
+    """A key for each word that claims something, in order. Synonyms and spellings of a number share one."""
     return tuple(filter(None, map(_key, _TOKEN.findall(text.lower()))))
