@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -50,7 +51,7 @@ class KnownName(Section):
     @field_validator("type")
     @classmethod
     def _in_capitals(cls, given: str) -> str:
-        return given.upper()
+        return normalize("NFKC", given).upper().removesuffix(".")
 
 
 class _ReferenceFile(Section):

@@ -10,6 +10,7 @@ from tldr_assets.briefing.names.lexicon import (
     FUNCTION_WORDS,
     GIVEN_NAMES,
     HEADS,
+    LEGAL_FORMS,
     PLACES,
     PLACES_OF,
     VERBS,
@@ -22,7 +23,7 @@ from tldr_assets.briefing.names.spelling import is_headline, key, opens_sentence
 
 _Keys = tuple[str, ...]
 
-_PREFIX = re.compile(r"(?<![\w-])(?:[a-z]{1,2}|[ae]l-)\Z")
+_PREFIX = re.compile(r"(?<![\w-])(?:[a-z]|[ae]l-)\Z")
 _AGE = re.compile(r", \d\d[,.]")
 _HEADLINE_WORD = re.compile(r"(?:[^\W\d]\.){2,}|\w+(?:[&-]\w+)*")
 _LONGEST_IN_HEADLINE = 5
@@ -65,7 +66,7 @@ def _candidates(body: str, headlines: list[str]) -> dict[str, _Candidate]:
             if prefix := _PREFIX.search(before):
                 run = prefix[0] + run  # eBay, al-Sisi
             elif before[-1].isascii() and before[-1] != "-":
-                continue  # 5G, mRNA's tail
+                continue  # the tail of a word, as in 5G
         if run.isupper() and (run.count(" ") > 1 or (" " in run and max(map(len, run.split())) > 4)):
             headlines.append(run)
             continue
@@ -98,6 +99,8 @@ def _weigh(candidate: _Candidate, before: str, after: str, following: str) -> No
         candidate.hints.append("the")
     elif last in {"a", "an"}:
         candidate.hints.append("a")
+    elif last in {"at", "from", "to"} and not possessive:
+        candidate.hints.append("toward")
     elif last[-1:] in {'"', "“"} and after.lstrip(" ,.")[:1] in {'"', "”"}:
         candidate.hints.append("WORK_OF_ART")
     if hint := "PERSON" if _AGE.match(after) else WORDS_AFTER.get(next_word.rstrip(".,")):
@@ -141,7 +144,12 @@ def _looks_like_a_name(candidate: _Candidate) -> bool:
     phrase = candidate.phrase
     if phrase.guess is None:
         return False
-    return candidate.count > 1 or bool(candidate.hints) or phrase.guess != "ORG" or not phrase.text[1:].islower()
+    return (
+        (candidate.count > 1 and len(phrase.text) > 4)
+        or bool(candidate.hints)
+        or phrase.guess != "ORG"
+        or not phrase.text[1:].islower()
+    )
 
 
 def _note_short_forms(keys: _Keys, kind: str, short_forms: dict[str, str]) -> None:
@@ -168,7 +176,7 @@ def _own_type(candidate: _Candidate) -> str | None:
     if single and phrase.text.isupper():
         return "ORG" if len(phrase.text) < 7 and not (len(phrase.text) > 3 and is_ordinary(phrase.keys[0])) else None
     if votes := [hint for hint in hints if hint.isupper()]:
-        winner = max(votes, key=votes.count) if len(votes) < 50 else Counter(votes).most_common(1)[0][0]
+        winner = max(dict.fromkeys(votes), key=votes.count)
         if guess or winner in {"ORG", "WORK_OF_ART"}:
             return "ORG" if winner == "PERSON" and "the" in hints else winner
     if guess is None:
@@ -177,11 +185,13 @@ def _own_type(candidate: _Candidate) -> str | None:
         return "PRODUCT"
     if "the" in hints:
         return guess if guess in PLACES else "ORG"
-    return "PERSON" if single and "speaks" in hints else guess
+    if single and "speaks" in hints:
+        return "PERSON"
+    return "GPE" if single and guess == "ORG" and hints.count("toward") == candidate.count else guess
 
 
 def _in_headlines(headlines: list[str], in_prose: Mapping[_Keys, str]) -> Iterator[tuple[str, str]]:
-    """Where every word has a capital, a name must be in the prose, in the lists, or start with a given name."""
+    """Where every word has a capital, a name must be in the prose, in the lists, or be plain from its form."""
     short_forms: dict[str, str] = {}
     for name, kind in in_prose.items():
         _note_short_forms(name, kind, short_forms)
@@ -191,17 +201,18 @@ def _in_headlines(headlines: list[str], in_prose: Mapping[_Keys, str]) -> Iterat
     for headline in headlines:
         words = list(_HEADLINE_WORD.finditer(headline))
         keys = [key(word[0]) for word in words]
+        shouted = headline.isupper()
         start = 0
         while start < len(words):
             for end in range(min(len(words), start + _LONGEST_IN_HEADLINE), start, -1):
                 written = headline[words[start].start() : words[end - 1].end()]
-                if found := _headline_type(written, keys[start:end], prose_types, headline):
+                if found := _headline_type(written, keys[start:end], prose_types, shouted):
                     yield " ".join(written.split()), found
                     break
             start = end
 
 
-def _headline_type(written: str, keys: list[str], prose_types: Mapping[str, str], headline: str) -> str | None:
+def _headline_type(written: str, keys: list[str], prose_types: Mapping[str, str], shouted: bool) -> str | None:
     name = " ".join(keys)
     if "," in written or written.islower():
         return None
@@ -210,8 +221,10 @@ def _headline_type(written: str, keys: list[str], prose_types: Mapping[str, str]
     if name in prose_types:
         return prose_types[name]
     if name in FAMOUS:
-        plainly_meant = "." in written or (written.isupper() and not headline.isupper())
+        plainly_meant = "." in written or (written.isupper() and not shouted)
         return FAMOUS[name] if plainly_meant or not is_ordinary(name) else None
-    if len(keys) == 2 and keys[0] in GIVEN_NAMES and len(keys[1]) > 1 and not any(map(is_ordinary, keys)):
-        return None if keys[0] in prose_types or keys[1] in FAMOUS else "PERSON"
-    return None
+    if len(keys) != 2 or not name.replace(" ", "").isalpha() or is_ordinary(keys[0]):
+        return None
+    if keys[0] in GIVEN_NAMES and keys[0] not in prose_types and keys[1] not in FAMOUS and not is_ordinary(keys[1]):
+        return "PERSON"
+    return "ORG" if keys[1] in LEGAL_FORMS else None

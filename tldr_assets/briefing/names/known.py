@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tldr_assets.briefing.names.lexicon import FUNCTION_WORDS, is_ordinary
+from tldr_assets.briefing.names.lexicon import FUNCTION_WORDS, VERBS, WORDS_AFTER, is_ordinary
 from tldr_assets.briefing.names.spelling import MARKS, UNSPACED, is_headline, opens_sentence, plain
 
 # Spaces and hyphens only separate tokens, so `Coca Cola` is `Coca-Cola`. Other punctuation has to match.
 _TOKEN = re.compile(rf"((?:[A-Z]\.){{2,}}|[^\W_{UNSPACED}]+(?:[{MARKS}]+[^\W_{UNSPACED}]*)*|[^\s\-‐‑])")
 _DOTTED = re.compile(r"(?<=[A-Z])\.")
+_AFTER_A_SUBJECT = FUNCTION_WORDS | VERBS | WORDS_AFTER.keys() | {"will", "may"}
 
 
 class KnownMention(NamedTuple):
@@ -34,6 +35,8 @@ class _Match(NamedTuple):
     spellings: list[_Spelling]
     # Any word would have had its capitals there: at the start of a sentence, or in a headline.
     doubtful: bool
+    # What comes next if the match opens its sentence or headline, and otherwise None.
+    next_word: str | None
 
 
 def _keys(tokens: list[str]) -> list[str]:
@@ -46,10 +49,11 @@ class KnownNames:
     def __init__(self, reference: pl.DataFrame) -> None:
         self._spellings: dict[str, list[_Spelling]] = {}
         self._beginnings: set[str] = set()
-        for reference_id, kind, name, aliases in reference.select("reference_id", "type", "name", "aliases").rows():
+        entries = reference.select("reference_id", "type", "name", "aliases").sort("reference_id")
+        for reference_id, kind, name, aliases in entries.iter_rows():
             for text in (name, *aliases):
                 words = _keys(_TOKEN.findall(text))
-                if words[-1] == ".":
+                if len(words) > 1 and words[-1] == ".":
                     words.pop()
                 beginning = ""
                 for word in words:
@@ -68,11 +72,11 @@ class KnownNames:
             return {}
         blocks = [title, *text.split("\n\n")]
         matches = [match for block in blocks for match in self._matches(block, typed=False)]
-        certain = {match.key for match in matches if not match.doubtful}
-        if any(match.key not in certain for match in matches):
-            words = set(_TOKEN.findall(f"{title}\n{text}"))
-            matches = [match for match in matches if match.key in certain or not _is_plain_word(match, words)]
-        return _resolve(matches)
+        certain = {match.spellings[0].reference_id for match in matches if not match.doubtful}
+        if any(match.spellings[0].reference_id not in certain for match in matches):
+            words = {word.strip(".,;:!?") for block in blocks for word in block.split()}
+            certain.update(match.spellings[0].reference_id for match in matches if not _is_plain_word(match, words))
+        return _resolve([match for match in matches if match.spellings[0].reference_id in certain])
 
     def _matches(self, text: str, typed: bool) -> Iterator[_Match]:
         parts = _TOKEN.split(text)
@@ -86,11 +90,10 @@ class KnownNames:
             for end, key in reversed(self._spelled_from(keys, start)):
                 written = " ".join("".join(parts[2 * start + 1 : 2 * end]).split())
                 if fitting := [known for known in self._spellings[key] if _case_fits(known, written, key, typed)]:
-                    if written.isupper():
-                        doubtful = shouted and "." not in written
-                    else:
-                        doubtful = headline or opens_sentence("".join(parts[max(0, 2 * start - 3) : 2 * start + 1]))
-                    yield _Match(written, key, fitting, doubtful and not any(map(_matches_any_case, fitting)))
+                    opening = opens_sentence("".join(parts[max(0, 2 * start - 3) : 2 * start + 1]))
+                    doubtful = (shouted and "." not in written) if written.isupper() else (headline or opening)
+                    doubtful &= not any(map(_matches_any_case, fitting))
+                    yield _Match(written, key, fitting, doubtful, "".join(keys[end : end + 1]) if opening else None)
                     free = end
                     break
 
@@ -127,14 +130,21 @@ def _case_fits(known: _Spelling, written: str, key: str, typed: bool) -> bool:
 
 def _is_plain_word(match: _Match, words: set[str]) -> bool:
     """For a match that nothing in the article confirms: whether it is more likely the everyday word."""
-    if match.key in FUNCTION_WORDS or (match.written.isupper() and len(match.key) < 5 and is_ordinary(match.key)):
+    if match.key in words or f"{match.key}s" in words:
         return True
-    return match.key in words or f"{match.key}s" in words
+    if not is_ordinary(match.key):
+        return False
+    if match.next_word is None or (match.key in FUNCTION_WORDS and not match.written.isupper()):
+        return True
+    # `Apple said` and `Apple's`, but not `Apple pie`.
+    follows = match.next_word
+    return not (follows in _AFTER_A_SUBJECT or follows.endswith(("s", "ed")) or not follows.isalpha())
 
 
 def _resolve(matches: list[_Match]) -> dict[str, KnownMention]:
     """A spelling that several entries share goes to one that the text also names otherwise, then to a name."""
-    named = {match.spellings[0].reference_id for match in matches if len({s[1] for s in match.spellings}) == 1}
+    meanings = [{known.reference_id for known in match.spellings} for match in matches]
+    named = set().union(*(ids for ids in meanings if len(ids) == 1))
     counts = Counter(match.written for match in matches)
     mentions = {}
     for written, match in {match.written: match for match in matches}.items():

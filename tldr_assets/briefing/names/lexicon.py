@@ -1,5 +1,6 @@
 """What the finder knows before it reads: the packaged lists, and the words that show a name's type."""
 
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -32,6 +33,7 @@ CALENDAR = _words("""
     april may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
     christmas easter ramadan thanksgiving
 """)
+LINKS = _words("of for and the on")
 PARTICLES = _words("al bin ibn da das de del della den der des di do dos du el la le ten ter van von y")
 COMPASS = _words("""
     north south east west northern southern eastern western central northeast northwest southeast southwest greater
@@ -39,24 +41,28 @@ COMPASS = _words("""
 """)
 # Short forms whose full stop doesn't end the sentence.
 ABBREVIATIONS = _words("Mr Mrs Ms Dr Prof St Mt Ft Gen Col Lt Sgt Capt Maj Adm Gov Sen Rep Rev")
-TITLES = _words("""
-    mr mrs ms miss dr prof professor sir dame lord lady president minister secretary chancellor premier senator sen rep
-    representative congressman congresswoman governor gov mayor king queen prince princess emperor sultan sheikh emir
-    pope bishop archbishop cardinal rev reverend father rabbi imam ayatollah judge justice general gen colonel col
-    lieutenant lt sergeant sgt captain capt major maj admiral adm commander marshal brigadier chairman chairwoman chair
-    director executive officer ambassador commissioner spokesman spokeswoman spokesperson speaker leader chief coach
-    manager attorney prosecutor inspector detective superintendent councillor duke duchess earl baron baroness ceo mp pm
+HONORIFICS = _words("mr mrs ms miss dr")
+TITLES = HONORIFICS | _words("""
+    prof professor sir dame lord lady president minister secretary chancellor premier senator sen rep representative
+    congressman congresswoman governor gov mayor king queen prince princess emperor sultan sheikh emir pope bishop
+    archbishop cardinal rev reverend father rabbi imam ayatollah judge justice general gen colonel col lieutenant lt
+    sergeant sgt captain capt major maj admiral adm commander marshal brigadier chairman chairwoman chair director
+    executive officer ambassador commissioner spokesman spokeswoman spokesperson speaker leader chief coach manager
+    attorney prosecutor inspector detective superintendent councillor duke duchess earl baron baroness ceo mp pm
     secretary-general director-general vice-president president-elect
 """)
 # The departments and ranks that stand before a title: Deputy Foreign Minister.
 RANKS = _words("""
     prime vice deputy assistant acting senior foreign home interior defence defense finance shadow crown managing
-    supreme agriculture transport commerce culture treasury affairs
+    supreme agriculture transport commerce culture treasury affairs state staff exchequer district county energy oil
 """)
+LEGAL_FORMS = _words("ab ag co corp gmbh inc llc llp ltd nv plc pty sa spa")
+# What may follow a person's name.
+GENERATIONS = _words("jr sr ii iii iv vi vii viii xiv xvi")
 # Capitals that name no one.
 NOT_NAMES = _words("""
-    ad ai am api bc bce bst cd ce ceo cet cfo covid cpi cpu dj dna dvd edt ep est eur gbp gdp gmt gnp gps gpu hiv id ii
-    iii internet ip ipo iq iv jr lp mp mri ok pc pcr pdf phd pm pr rna sr suv tv url usb usd utc vat vi vii viii vip web
+    ad ai am api bc bce bst cd ce ceo cet cfo covid cpi cpu dj dna dvd edt ep est eur gbp gdp gmt gnp gps gpu hiv id
+    internet ip ipo iq lp mp mri non ok pc pcr pdf phd pm pr pre rna suv tv url usb usd utc vat vip web
 """)
 
 # The last word of a name, or the one before `of`.
@@ -73,10 +79,10 @@ HEADS = _by_word(
         petroleum pharmaceuticals pictures plc police post press radio railway railways records regiment research
         resources rovers sa school securities senate service services society software spa squadron steel studios
         systems team technologies technology telecom telegraph television times tribunal tribune trust tv union united
-        university ventures wanderers
+        university ventures wanderers house diocese railroad cartel
     """,
     GPE="borough city county district emirate empire governorate kingdom oblast prefecture province republic state "
-    "territory town township village",
+    "duchy municipality parish territory town township village",
     LOC="""
         basin bay beach canyon coast creek delta desert falls forest gulf harbor harbour heights hills island islands
         isle isles lake lakes mountain mountains ocean peninsula plateau region river sea springs strait straits valley
@@ -84,7 +90,7 @@ HEADS = _by_word(
     FAC="""
         abbey airport arena avenue base boulevard bridge building canal castle cathedral dam gardens highway hospital
         hotel library mosque museum palace park plaza prison road square stadium station street temple theater theatre
-        tower tunnel
+        tower tunnel ave corridor freeway hall motorway pipeline
     """,
     EVENT="""
         award awards battle bowl championship championships classic conference cup day expo festival games grammy
@@ -118,9 +124,9 @@ WORDS_BEFORE = _by_word(
     WORK_OF_ART="album book comedy documentary drama episode film movie musical novel poem series show single song",
 )
 WORDS_AFTER = _by_word(
-    PERSON="herself himself who",
+    PERSON="administration family herself himself who",
     ORG="agency analyst announced chairman chief employees executive magazine newspaper officials shareholders shares "
-    "spokesman spokesperson spokeswoman",
+    "spokesman spokesperson spokeswoman stock",
     GPE="area border city county district province region state suburb town township village",
 )
 PLACES_OF = _words("capital city county district island outskirts port province region state suburb town village")
@@ -131,10 +137,13 @@ VERBS = _words("""
     said says scored told took wants was went who won wrote
 """)
 
+_DEMONYM_ENDING = re.compile(r"(?<=...)(?:i?ans?|ese|is?)$")
 _INFLECTIONS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"))
 _DERIVATIONS = (("ly", ""), ("er", ""), ("ers", ""), ("ings", ""))
 _ORDINARY_ENDINGS = tuple(
-    _words("tion tions sion sions ment ments ness ity ities ally ously ntly tely ively ical ous ists ism ated ised ized")
+    _words(
+        "tion tions sion sions ment ments ness ity ities ally ously ntly tely ively ical ous ists ism ated ised ized"
+    )
 )
 
 
@@ -146,6 +155,12 @@ def _inflected() -> frozenset[str]:
         for word in _ORDINARY_WORDS
         if word.endswith(dropped) and len(word) > 2
     )
+
+
+def is_demonym(word: str) -> bool:
+    """Whether a lower-case word is formed from a listed place, as `gambian` and `surinamese` are."""
+    stem = _DEMONYM_ENDING.sub("", word)
+    return stem != word and any(FAMOUS.get(stem + ending) in PLACES for ending in ("", "a", "ia", "e", "o", "as"))
 
 
 def is_ordinary(word: str) -> bool:

@@ -19,7 +19,7 @@ def find_mentions(content: pl.DataFrame, reference: pl.DataFrame) -> pl.DataFram
         for at, (title, text) in enumerate(articles.select("title", "text").iter_rows())
         for mention in _mentions(title, text, known_names)
     ]
-    columns = {"at": pl.UInt32, **{name: MENTIONS.schema[name] for name in ("text", "type", "count", "reference_id")}}
+    columns = MENTIONS.empty().drop("day", "content_id").with_row_index("at").schema
     found = pl.DataFrame(rows, schema=columns, orient="row")
     return MENTIONS.conform(found.join(articles.select("day", "content_id").with_row_index("at"), on="at"))
 

@@ -1,4 +1,4 @@
-"""A run of capitalised words, cut into names and typed by its own words alone."""
+"""A run of capitalised words, cut into likely names."""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +11,20 @@ from tldr_assets.briefing.names.lexicon import (
     COMPASS,
     FAMOUS,
     FUNCTION_WORDS,
+    GENERATIONS,
     GIVEN_NAMES,
     HEADS,
+    HONORIFICS,
+    LEGAL_FORMS,
+    LINKS,
     NOT_NAMES,
     OPENERS,
     PARTICLES,
-    PLACES,
     RANKS,
     TITLES,
     is_ordinary,
 )
+from tldr_assets.briefing.names.shapes import Word, Words, guessed_type, listed_type, proven_type
 from tldr_assets.briefing.names.spelling import MARKS, UNSPACED, UPPER, key
 
 _CAPITAL = f"[{UPPER}]"
@@ -33,14 +37,8 @@ _REST = (
 )
 # A line break joins words only where the line is long enough to have been wrapped.
 _SPACE = r"(?:[ \xa0]|(?<=[^\n]{40})\n)"
-_LINKS = frozenset({"of", "for", "and", "the", "on"})
-_JOINT = rf"(?:(?:of{_SPACE}the|{'|'.join(sorted(_LINKS - {'the'} | PARTICLES))}|&){_SPACE}){{0,2}}(?:[ae]l-|d['’])?"
+_JOINT = rf"(?:(?:of{_SPACE}the|{'|'.join(sorted(LINKS - {'the'} | PARTICLES))}|&){_SPACE}){{0,2}}(?:[ae]l-|d['’])?"
 RUN = re.compile(rf"({_CAPITAL}{_REST}(?:{_SPACE}{_JOINT}{_CAPITAL}{_REST}){{0,15}})")
-
-
-class Word(NamedTuple):
-    text: str
-    key: str
 
 
 class Phrase(NamedTuple):
@@ -54,7 +52,6 @@ class Phrase(NamedTuple):
     ends_run: bool
 
 
-Words = list[Word]
 _Typed = tuple[Words, str | None]
 
 
@@ -63,12 +60,14 @@ def phrases_in(run: str, opens_sentence: bool) -> tuple[Phrase, ...]:
     """The likely names in a run. Where it opens a sentence, its first capital proves nothing."""
     words = [Word(text, key(text)) for text in run.split()]
     first, last = words[0], words[-1]
+    if " of " in run or "\n" in run:
+        words = list(_without_portfolios(words))
     return tuple(
         Phrase(
             " ".join([word.text for word in name]),
             tuple([word.key for word in name]),
             kind,
-            kind or _guess(name),
+            kind or guessed_type(name),
             name[0] is first,
             name[-1] is last,
         )
@@ -77,20 +76,26 @@ def phrases_in(run: str, opens_sentence: bool) -> tuple[Phrase, ...]:
     )
 
 
-def _famous(words: Words) -> str | None:
-    if len(words) == 1 and words[0].key in FUNCTION_WORDS and not words[0].text.isupper():
-        return None
-    return FAMOUS.get(" ".join([word.key for word in words]))
+def _without_portfolios(words: Words) -> Iterator[Word]:
+    """`Secretary of State Ada Okoro` as `Secretary Ada Okoro`."""
+    at = 0
+    while at < len(words):
+        yield words[at]
+        at += 1
+        if words[at - 1].key in TITLES and at < len(words) and words[at].text == "of":
+            end = at + (2 if words[at + 1].text == "the" else 1)
+            while end < len(words) and words[end].key in RANKS:
+                at = end = end + 1
 
 
 def _groups(words: Words) -> Iterator[Words]:
     """Cut where one name can't go on: at most linking words, after a suffix such as `-based`, and at a new sentence."""
-    if len(words) > 1 and _famous(words):
+    if len(words) > 1 and listed_type(words):
         yield words
         return
     group: Words = []
     for at, word in enumerate(words):
-        if word.text in _LINKS:
+        if word.text in LINKS:
             ends = not (group and _links(group, word, words[at + 1 :]))
         else:
             ends = word.key in FUNCTION_WORDS and word.text[1:].islower() and word.text not in PARTICLES
@@ -111,15 +116,15 @@ def _links(left: Words, link: Word, right: Words) -> bool:
     if link.text == "the":
         return True
     if link.text == "of":
-        return head is not None and not (head == "ORG" and len(left) > 2) and right[0].key not in CALENDAR
+        return head is not None and left[-1].key not in LEGAL_FORMS and right[0].key not in CALENDAR
     if link.text != "and":
         return head in {"ORG", "LAW"} and is_ordinary(right[0].key) and right[0].key not in FUNCTION_WORDS
-    if _famous([left[-1], link, right[0]]):
+    if listed_type([left[-1], link, right[0]]) or right[0].key in LEGAL_FORMS:
         return True
     if not (is_ordinary(left[-1].key) and is_ordinary(right[0].key)):
         return False
-    if any(word.text in _LINKS for word in left):
-        return len(right) == 1 or not _famous(right)
+    if any(word.text in LINKS for word in left):
+        return len(right) == 1 or not listed_type(right)
     return (len(left) == 1 or head is None) and len(right) > 1 and (right[-1].key in HEADS or right[1].key in TITLES)
 
 
@@ -134,12 +139,12 @@ def _without_suffix(word: Word, alone: bool) -> Word:
 
 
 def _names(words: Words, opens_sentence: bool) -> Iterator[_Typed]:
-    while words and (words[-1].text.islower() or words[-1].text == "&" or _is_date(words[-1])):
+    while words and (words[-1].text.islower() or words[-1].text == "&" or _ends_in_date(words)):
         words = words[:-1]
     if not words:
         return
     first, last = words[0], words[-1]
-    if kind := _famous(words):
+    if kind := listed_type(words):
         yield words, kind
     elif len(words) == 1:
         if _could_stand_alone(first):
@@ -147,8 +152,8 @@ def _names(words: Words, opens_sentence: bool) -> Iterator[_Typed]:
     elif (title := _last_title(words)) is not None:
         yield from _names(_without_rank(words[:title]), opens_sentence)
         if name := words[title + 1 :]:
-            yield name, _famous(name) if _famous(name) == "NORP" else "PERSON"
-    elif first.text in _LINKS or (first.key in CALENDAR and last.key not in HEADS and first.key not in GIVEN_NAMES):
+            yield name, listed_type(name) if listed_type(name) == "NORP" else "PERSON"
+    elif first.text in LINKS or (first.key in CALENDAR and last.key not in HEADS and first.key not in GIVEN_NAMES):
         yield from _names(words[1:], False)
     elif cut := _second_name(words):
         yield from _names(words[:cut], opens_sentence)
@@ -156,61 +161,74 @@ def _names(words: Words, opens_sentence: bool) -> Iterator[_Typed]:
     elif opens_sentence and _is_only_an_opener(words):
         yield from _names(words[1:], False)
     else:
-        yield words, _type(words)
+        yield words, proven_type(words)
 
 
-def _is_date(word: Word) -> bool:
-    return word.key in CALENDAR and word.key not in {"may", "march"}
+def _ends_in_date(words: Words) -> bool:
+    if words[-1].key.partition("-")[0] not in CALENDAR:
+        return False
+    is_surname = len(words) > 1 and (words[-2].key in GIVEN_NAMES or words[-2].key in HONORIFICS)
+    return not (is_surname and words[-1].key in {"may", "march"})
 
 
 def _could_stand_alone(word: Word) -> bool:
-    if len(word.key) < 2 or word.key in TITLES or word.key in CALENDAR or word.key in COMPASS:
+    if len(word.key) < 2 or word.key in TITLES or word.key in COMPASS or word.key in LEGAL_FORMS:
         return False
-    return word.key not in NOT_NAMES and word.key.removesuffix("s") not in NOT_NAMES
+    return NOT_NAMES.isdisjoint((word.key, word.key.removesuffix("s"))) and word.key not in GENERATIONS
 
 
 def _last_title(words: Words) -> int | None:
     """Where the title stands in `Foreign Minister Ada Okoro`. `Stephen King` and `General Motors` have none."""
+    if words[0].key in {"general", "major"} and words[1].key not in TITLES and is_ordinary(words[1].key):
+        return None
     if words[-1].key in HEADS and words[-2].key not in GIVEN_NAMES and words[-1].key not in TITLES:
         return None
     for at in reversed(range(len(words))):
         if words[at].key not in TITLES or (at and words[at - 1].key in GIVEN_NAMES):
             continue
-        if at == 1 and len(words) == 2 and words[0].key in TITLES and words[0].key in {"mr", "mrs", "ms", "dr"}:
+        if at and (words[at - 1].key in HONORIFICS or (words[at] is words[-1] and words[at].text in ABBREVIATIONS)):
             continue
-        if at and words[at - 1].text in _LINKS:
+        if at and words[at - 1].text in LINKS:
             return None
         return at
     return None
 
 
 def _without_rank(words: Words) -> Words:
-    while words and not _famous(words[-2:]) and _is_rank(words[-1].key):
+    while words and not listed_type(words[-2:]) and not _is_body(words) and _is_rank(words[-1].key):
         words = words[:-1]
     return words
+
+
+def _is_body(words: Words) -> bool:
+    return any(word.text in LINKS for word in words[1:-1])
 
 
 def _is_rank(word: str) -> bool:
     if word in TITLES or word in RANKS:
         return True
-    return is_ordinary(word) and word not in FAMOUS and (word not in HEADS or word in {"energy", "oil", "state"})
+    return is_ordinary(word) and word not in FAMOUS and word not in HEADS
 
 
 def _second_name(words: Words) -> int | None:
     """Where a name follows one that describes it, as in `Kenyan Ada Okoro` or `Russian Foreign Ministry`."""
     for cut in (2, 1):
-        kind, rest = _famous(words[:cut]), words[cut:]
+        kind, rest = listed_type(words[:cut]), words[cut:]
         if kind is None or not rest or rest[0].text.islower() or rest[0].text == "&":
             continue
         if rest[-1].key in {"ministry", "department"} and len(rest) > 1:
             return cut
         if len(rest) > 1 and rest[0].key in GIVEN_NAMES and rest[-1].key not in HEADS:
             return cut
-        if kind == "NORP" and (_famous(rest) or (len(rest) == 2 and _guess(rest) == "PERSON" and not _type(rest))):
+        if kind == "NORP" and (listed_type(rest) or _could_be_person(rest)):
             return cut
-        if words[0].key in {"us", "un", "uk", "eu"} and len(rest) > 1:
+        if words[0].key in {"us", "un", "uk", "eu"} and (len(rest) > 1 or rest[0].key not in HEADS):
             return cut
     return None
+
+
+def _could_be_person(words: Words) -> bool:
+    return len(words) < 3 and not any(word.key in HEADS or is_ordinary(word.key) for word in words)
 
 
 def _is_only_an_opener(words: Words) -> bool:
@@ -220,49 +238,10 @@ def _is_only_an_opener(words: Words) -> bool:
         return False
     if words[1].text.islower() or words[1].text == "&":
         return False
-    if _famous(words[1:]) or first.endswith(("ly", "ing")) or (first.endswith("ed") and first not in {"united", "red"}):
+    if (
+        listed_type(words[1:])
+        or first.endswith(("ly", "ing"))
+        or (first.endswith("ed") and first not in {"united", "red"})
+    ):
         return True
     return words[-1].key not in HEADS and not is_ordinary(words[1].key) and first != "new"
-
-
-def _type(words: Words) -> str | None:
-    first, last = words[0].key, words[-1].key
-    head = next((before.key for before, word in zip(words, words[1:], strict=False) if word.text in _LINKS), last)
-    if kind := HEADS.get(head) or HEADS.get(last):
-        # Bill is a law and Park a place, except after a given name.
-        return "PERSON" if len(words) == 2 and first in GIVEN_NAMES and last in {"law", "park", "day"} else kind
-    if first in OPENERS:
-        return OPENERS[first]
-    if (first in COMPASS or first == "new") and (kind := _famous(words[1:])) in {*PLACES, "NORP"}:
-        return kind
-    if any(word.text == "&" for word in words):
-        return "ORG"
-    if len(words) < 5 and (first in GIVEN_NAMES or any(len(word.key) == 1 for word in words[:-1])):
-        return "PERSON"
-    return "NORP" if _famous(words[-1:]) == "NORP" else None
-
-
-_TOWN_ENDINGS = ("shire", "ville", "burg", "burgh", "borough", "bury", "abad", "pur", "grad", "polis", "stan", "mouth")
-
-
-def _guess(words: Words) -> str | None:
-    """None where the words are too ordinary to call a name without more evidence."""
-    ordinary = sum([is_ordinary(word.key) for word in words])
-    first, last = words[0], words[-1]
-    if any(map(str.isdigit, last.key)) or (len(words) > 1 and last.key in NOT_NAMES and last.key not in {"jr", "sr"}):
-        return "PRODUCT"
-    if len(words) == 1:
-        if first.key in GIVEN_NAMES:
-            return "PERSON"
-        if "-" in first.key and any(FAMOUS.get(part) == "NORP" for part in first.key.split("-")):
-            return "NORP"
-        if ordinary and not first.text.isupper():
-            return None
-        return "GPE" if first.key.endswith(_TOWN_ENDINGS) else "ORG"
-    if first.key in {"st", "saint", "new"} or first.key in COMPASS:
-        return "GPE" if len(words) == 2 else "ORG"
-    if ordinary == len(words):
-        return None
-    if len(words) > 4 or first.text.isupper() or last.text.isupper() or _famous(words[:1]) or _famous(words[:2]):
-        return "ORG"
-    return "ORG" if is_ordinary(first.key) or (ordinary and (len(words) > 2 or last.key[-1] == "s")) else "PERSON"
