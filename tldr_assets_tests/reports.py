@@ -27,6 +27,7 @@ def entry(**given):
         headline="Port reopens",
         titled=True,
         sentences=("The port reopened on Monday.", "Nine ships were waiting."),
+        gaps=(),
         why="Mentions port.",
         outlets=(Outlet("Gazette", "https://gazette.example/port"),),
         date_note=None,
@@ -66,7 +67,7 @@ def report_saying(text, url=None):
         full,
         reader=text,
         problems=(Problem(text, text, 2),),
-        bottom_line=(Point("s1", text, text),),
+        bottom_line=(Point("s1", text, text), Point("s2", text, text)),
         sections=(
             Section(text, f"{text} please", (full,), (replace(full, story_id="s2"),), 1, ()),
             Section("Other", "", (), (), 0, (text,)),

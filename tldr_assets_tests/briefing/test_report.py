@@ -66,6 +66,11 @@ def test_an_entry_names_each_outlet_once_and_the_quoted_one_first():
     assert ana.funnel == Funnel(items=4, stories=1, for_you=1, already_told=0)
 
 
+def test_an_entry_knows_where_its_quotation_skips_text():
+    ana, _ = composed("One.\n\nTwo. Three. Four.", entries=[{"at": 0, "sentences": ["One.", "Two.", "Four."]}])
+    assert ana.sections[0].entries[0].gaps == (2,)
+
+
 def test_an_update_points_to_the_earlier_entry():
     earlier = {"earlier_day": DAY - timedelta(2), "earlier_story_id": "old", "earlier_headline": "Port shuts"}
     ana, _ = composed("a", entries=[{"at": 0, "status": "update"} | earlier])
@@ -119,10 +124,11 @@ def test_refusals_are_counted_by_file_without_their_contents():
     refusals = [
         {"origin": "a.jsonl", "place": "line 10", "cause": "no text", "raw": "private"},
         {"origin": "a.jsonl", "place": "line 9", "cause": "not JSON", "raw": "private"},
+        {"origin": "a.jsonl", "place": "further on", "cause": "cut short", "raw": "private"},
         {"origin": "b.csv", "place": "", "cause": "no header", "raw": "private"},
     ]
     ana, _ = composed(refusals=refusals)
-    assert ana.problems == (Problem("a.jsonl", "line 9: not JSON", 2), Problem("b.csv", "no header", 0))
+    assert ana.problems == (Problem("a.jsonl", "line 9: not JSON", 3), Problem("b.csv", "no header", 0))
     assert b"private" not in ana.to_json()
 
 

@@ -95,6 +95,17 @@ def test_a_one_sentence_item_is_printed_once(render, titled):
     assert render(report(item)).count("The port reopened") == 1
 
 
+@either_format
+@pytest.mark.parametrize(("titles", "printed"), [([True], False), ([False, False], False), ([False, True], True)])
+def test_the_bottom_line_is_left_out_where_the_same_words_would_follow_it(render, titles, printed):
+    entries = [entry(story_id=f"s{at}", titled=titled) for at, titled in enumerate(titles)]
+    assert ("Bottom line" in render(report(*entries))) == printed
+
+
+def test_an_omission_in_a_quotation_is_marked():
+    assert "One. Two. […] Four." in render_html(report(entry(sentences=("One.", "Two.", "Four."), gaps=(2,))))
+
+
 @given(st.text("\\`*_[]()<>#|~&;!-+=.:1a \n", min_size=1).filter(str.strip))
 @example("![a](https://gazette.example/a.png) <dialog> R&amp;D")
 @example("1. one\n\n# two")
