@@ -33,9 +33,10 @@ _WRAP_WIDTHS = range(30, 133)
 
 def clean_articles(raw_content: pl.DataFrame) -> pl.DataFrame:
     item = ["day", "content_id"]
-    # By the source's own time where it gives one, so that an old version that lands late doesn't win.
+    # By the source's own time where every version has one, so that an old version that lands late doesn't win.
+    dated = pl.col("published_at").is_not_null().all().over(item)
     latest = (
-        raw_content.sort("published_at", "revision")
+        raw_content.sort(pl.when(dated).then("published_at"), "revision")
         .with_columns(revisions=pl.len().over(item))
         .unique(item, keep="last")
     )

@@ -1,5 +1,6 @@
 """Records as articles: which field is which, and the day that each belongs to."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -165,6 +166,4 @@ def _json(fields: dict[str, Any]) -> str:
     try:
         return orjson.dumps(fields, default=str, option=orjson.OPT_SORT_KEYS).decode()
     except orjson.JSONEncodeError:  # half a surrogate pair, or a number past 64 bits
-        import json
-
         return json.dumps(fields, default=str, sort_keys=True)

@@ -9,7 +9,7 @@ from tldr_assets.sources.articles import Article
 
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|igshid|ocid|cmpid)=", re.IGNORECASE)
 _URL = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)(#[!/].*)?", re.IGNORECASE)
-_WORD = re.compile(r"[\u3040-\u9fff]|\w+")  # Chinese and Japanese have no spaces
+_WORD = re.compile(r"[-+−]?\d+(?:[.,]\d+)*|[\u3040-\u9fff]|\w+")  # Chinese and Japanese have no spaces
 _ROW_NUMBER = re.compile(r"\D{0,5}\d{1,6}")
 # Shares of words in common: enough when a link, an id or a file vouches for the pair, and when nothing does.
 _MUCH_THE_SAME = 0.6
@@ -52,15 +52,16 @@ def revision_likeness(old: Article, new: Article) -> float:
     other_outlet = bool(old.given_source and new.given_source) and old.given_source != new.given_source
     if other_outlet and not same_link and not same_file:
         return 0
-    other_day = old.day != new.day and bool(new.published_at or not same_link)
+    other_day = old.day != new.day and not (new.published_at and new.published_at == old.published_at)
     if other_day and not new.external_id and not new.url:
         return 0
 
-    before, after = (Counter(_WORD.findall(f"{each.title} {each.text}".casefold())) for each in (old, new))
+    old_words, new_words = (_WORD.findall(f"{each.title} {each.text}".casefold()) for each in (old, new))
+    before, after = Counter(old_words), Counter(new_words)
     lost, gained = before - after, after - before
     size = max(before.total(), after.total(), 1)
     likeness = 1 - (lost.total() + gained.total()) / max(before.total() + after.total(), 1)
-    if _only_respelt(lost, gained):
+    if _only_respelt(old_words, new_words):
         return max(likeness, _NEARLY_THE_SAME)
 
     other_link = bool(old.url and new.url) and not same_link
@@ -73,10 +74,10 @@ def revision_likeness(old: Article, new: Article) -> float:
     return likeness if size >= _SHORT and likeness >= _NEARLY_THE_SAME and not refilled and not other_link else 0
 
 
-def _only_respelt(lost: Counter[str], gained: Counter[str]) -> bool:
-    if not len(lost) == len(gained) <= 3:
+def _only_respelt(before: list[str], after: list[str]) -> bool:
+    if not before or len(before) != len(after):
         return False
-    return all(any(_is_typo(old, new) for new in gained) for old in lost)
+    return all(old == new or _is_typo(old, new) for old, new in zip(before, after, strict=True))
 
 
 def _is_typo(one: str, other: str) -> bool:

@@ -22,8 +22,9 @@ MAX_REFUSALS = 1000
 _CHARS_PER_ROW = 800  # what a row costs in memory, apart from its text
 # A key that is reused daily is compared on the nearest days only, and a few times, so that history costs nothing.
 _NEAREST_DAYS = 2
+_MAX_LOADED = 64
 _MAX_RIVALS = 8
-_RIVAL_FIELDS = ["origin", "day", "title", "text", "external_id", "url", "given_source"]
+_RIVAL_FIELDS = ["origin", "day", "title", "text", "external_id", "url", "given_source", "published_at"]
 
 
 @dataclass(eq=False)
@@ -154,7 +155,7 @@ class Lander:
             name = self._index.segments[number].name
             if (frame := read_frame(self._landing.files, name, ["key", "item", *_RIVAL_FIELDS])) is not None:
                 frame = frame.filter(among("key", keys)).sort(pl.col("origin").is_in(origins), maintain_order=True)
-                for row in frame.group_by("key").tail(_MAX_RIVALS * 8).iter_rows(named=True):
+                for row in frame.group_by("key").tail(_MAX_LOADED).iter_rows(named=True):
                     rivals[row.pop("key")].append((row.pop("item"), Article(**row)))
         return rivals
 
@@ -193,7 +194,7 @@ class Lander:
 
 
 def _revised_item(article: Article, rivals: list[tuple[int, Article]], taken: set[int]) -> int | None:
-    free = [(item, old) for item, old in rivals[-_MAX_RIVALS * 8 :] if item not in taken]
+    free = [(item, old) for item, old in rivals[-_MAX_LOADED:] if item not in taken]
     free.sort(key=lambda rival: (rival[1].origin != article.origin, abs(rival[1].day - article.day)))
     likeness, item = max(((revision_likeness(old, article), item) for item, old in free[:_MAX_RIVALS]), default=(0, 0))
     return item if likeness else None
@@ -201,6 +202,6 @@ def _revised_item(article: Article, rivals: list[tuple[int, Article]], taken: se
 
 def _frame(rows: list[tuple[object, ...]]) -> pl.DataFrame:
     # Polars builds a column of lists slowly, so topics travel as one text.
-    schema = {**LANDED_SCHEMA, "source_topics": pl.String}
+    schema = {**LANDED_SCHEMA, "source_topics": pl.String()}
     frame = pl.DataFrame(dict(zip(schema, zip(*rows, strict=True), strict=True)), schema=schema)
     return frame.with_columns(pl.col("source_topics").str.split("\0").list.filter(pl.element() != ""))

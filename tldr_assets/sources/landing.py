@@ -26,7 +26,11 @@ Kind = Literal["items", "refused"]
 
 # What is kept beside each row to recognise the item when it comes again.
 LANDED_SCHEMA = pl.Schema(
-    {**RAW_CONTENT.schema, "given_source": pl.String, "key": pl.UInt64, "item": pl.UInt64, "version": pl.UInt64}
+    [
+        *RAW_CONTENT.schema.items(),
+        ("given_source", pl.String),
+        *((name, pl.UInt64) for name in ("key", "item", "version")),
+    ]
 )
 _DAYS = "landing/days"
 

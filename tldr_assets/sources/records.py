@@ -92,14 +92,24 @@ def checked(origin: str, place: str, value: Any, raw: str) -> Record | Refusal:
 @contextmanager
 def open_text(file: InputFile) -> Iterator[IO[str]]:
     """The file as text with `\\n` line ends. Bytes that don't decode become surrogates, which `checked` refuses."""
-    from charset_normalizer import from_bytes
+    with file.open() as stream:
+        blocks = iter(lambda: stream.read(_SAMPLE_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    with file.open() as stream, io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape") as text:
+        yield text
 
-    with file.open() as stream:
-        sample = stream.read(_SAMPLE_BYTES)
-    match = from_bytes(sample).best()
-    encoding = match.encoding if match and match.encoding not in ("ascii", "utf_8") else "utf-8-sig"
-    with file.open() as stream:
-        yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+
+def _encoding(sample: bytes) -> str:
+    # One damaged byte in UTF-8 should cost one record; a detector would take the whole file for something else.
+    text = sample.decode(errors="replace")
+    damaged, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * damaged <= beyond_ascii and 10 * text.count("\0") <= len(text):
+        return "utf-8-sig"
+
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(sample, encoding_era=era, max_bytes=len(sample), prefer_superset=True)["encoding"] or "utf-8"
 
 
 def bounded_lines(text: IO[str]) -> Iterator[tuple[int, str]]:

@@ -20,10 +20,12 @@ from tldr_assets.sources.records import (
 )
 
 Line = tuple[int, str]
+Row = tuple[int, str, list[str] | str]  # its first line, its text, and its cells or what is wrong with it
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _MAX_HEADER_CHARS = 100_000
+_MAX_PIECES = 100
 
 
 def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
@@ -35,7 +37,8 @@ def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             return
         header_line, separator, header = _find_header(top, shape)
         names = _distinct(header)
-        for number, raw, cells in _rows(chain(top[header_line:], lines), separator):
+        rows = _rows(chain(top[header_line:], lines), separator)
+        for number, raw, cells in _without_split_rows(rows, len(names)):
             place = f"line {number}"
             if isinstance(cells, str):
                 yield Refusal(file.origin, place, cells, raw)
@@ -77,11 +80,8 @@ def _distinct(header: list[str]) -> list[str]:
     return list(names)
 
 
-def _rows(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, str, list[str] | str]]:
-    """Each row's first line, its text, and its cells or what is wrong with it.
-
-    An unclosed quote swallows the rows after it, so after a fault reading starts again at the next line.
-    """
+def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
+    """An unclosed quote swallows the rows after it, so after a fault reading starts again at the next line."""
     again: deque[Line] = deque()
     taken: list[Line] = []
 
@@ -110,3 +110,22 @@ def _rows(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, str, lis
                 yield number, first, "has a quotation mark that is never closed"
             else:  # typed by hand, such as: "No deal" says minister
                 yield number, first, _split(first, separator)
+
+
+def _without_split_rows(rows: Iterator[Row], width: int) -> Iterator[Row]:
+    """A row may leave out its last cells. But short rows that add up to a whole one are its pieces."""
+    short: list[Row] = []
+    for row in rows:
+        if isinstance(row[2], str) or len(row[2]) >= width or len(short) >= _MAX_PIECES:
+            yield from short
+            yield row
+            short = []
+            continue
+        short.append(row)
+        while (cells := 1 + sum(len(piece[2][1:]) for piece in short)) > width:
+            yield short.pop(0)
+        if cells == width and len(short) > 1:
+            raw = "".join(piece[1] for piece in short)
+            yield short[0][0], raw, f"runs over {len(short)} lines; quote text that holds a line break"
+            short = []
+    yield from short
