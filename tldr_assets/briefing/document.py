@@ -45,7 +45,10 @@ class EarlierEntry:
 
 @dataclass(frozen=True)
 class Entry:
-    """One story. The first outlet is the one quoted. Unless `titled`, the headline is only the start of the text."""
+    """One story. The first outlet is the one quoted. Unless `titled`, the headline is only the start of the text.
+
+    `gaps` are the positions of the sentences that don't directly follow the one before in the article.
+    """
 
     rank: int
     story_id: str
@@ -54,6 +57,7 @@ class Entry:
     headline: str
     titled: bool
     sentences: tuple[str, ...]
+    gaps: tuple[int, ...]
     why: str
     outlets: tuple[Outlet, ...]
     date_note: str | None

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import pairwise
+from math import inf
 from typing import Any
 
 import polars as pl
@@ -94,6 +96,7 @@ class _Articles:
     def entry(self, row: Row) -> Entry:
         quoted = self._by_id[row["content_id"]]
         earlier = row["earlier_day"], row["earlier_story_id"], row["earlier_headline"] or ""
+        sentences = tuple(row["sentences"] or ())
         return Entry(
             rank=row["rank"],
             story_id=row["story_id"],
@@ -101,7 +104,8 @@ class _Articles:
             status=row["status"],
             headline=row["headline"],
             titled=bool(quoted["title"]),
-            sentences=tuple(row["sentences"] or ()),
+            sentences=sentences,
+            gaps=_gaps(sentences, quoted["text"]),
             why=row["why"] or "",
             outlets=_outlets([quoted, *self._by_story[row["story_id"]]]),
             date_note=quoted["date_note"],
@@ -112,6 +116,11 @@ class _Articles:
         article = self._by_id[row["content_id"]]
         headline = headline_of(article["title"], article["text"])
         return NearMiss(row["content_id"], row["request"], headline, _outlets([article])[0])
+
+
+def _gaps(sentences: Sequence[str], text: str) -> tuple[int, ...]:
+    unspaced = "".join(text.split()) if sentences[1:] else ""
+    return tuple(at for at, pair in enumerate(pairwise(sentences), 1) if "".join("".join(pair).split()) not in unspaced)
 
 
 def _outlets(articles: Iterable[Row]) -> tuple[Outlet, ...]:
@@ -176,7 +185,12 @@ def _problems(refusals: pl.DataFrame) -> tuple[Problem, ...]:
     """One for each file or source, with its first refusal as the example."""
     problems = []
     for origin, rows in sorted(_grouped(refusals.select("origin", "place", "cause"), "origin").items()):
-        first = min(rows, key=lambda row: ([int(number) for number in re.findall(r"\d+", row["place"])], row["place"]))
+        first = min(rows, key=lambda row: _reading_order(row["place"]))
         detail = f"{first['place']}: {first['cause']}" if first["place"] else first["cause"]
         problems.append(Problem(origin, detail, refused_items=sum(bool(row["place"]) for row in rows)))
     return tuple(problems)
+
+
+def _reading_order(place: str) -> tuple[bool, list[float], str]:
+    """The whole file, then line 9 before line 10, then places without a number."""
+    return bool(place), [float(number) for number in re.findall(r"\d+", place)] or [inf], place

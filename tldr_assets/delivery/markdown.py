@@ -32,7 +32,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield "\n".join(
             f"{number}. **{_text(point.request)}:** {_text(point.sentence)}" for number, point in enumerate(points, 1)
         )
-    for section in report.sections:
+    for section in wording.sections(report):
         yield from _section(section, report.reader)
     if report.rising_topics:
         yield "## Rising topics"

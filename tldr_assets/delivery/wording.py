@@ -64,9 +64,16 @@ def _problem(problem: Problem) -> str:
 
 
 def bottom_line(report: Report) -> tuple[Point, ...]:
-    """The points, unless the rest of the report would only say them again."""
-    quoted = sum(len(entry.sentences) for section in report.sections for entry in section.entries)
-    return report.bottom_line if max(quoted, report.funnel.for_you) > len(report.bottom_line) else ()
+    """The points, unless they would only be read twice in a row: a lone story, or untitled items that come first."""
+    points = report.bottom_line
+    first = [entry for section in sections(report) for entry in section.entries][: len(points)]
+    bare = {entry.story_id for entry in first if not (heading(entry) and quotation(entry))}
+    return points if len(points) > 1 and bare != {point.story_id for point in points} else ()
+
+
+def sections(report: Report) -> list[Section]:
+    """In the reader's order, but with the empty ones last, so that the news comes first."""
+    return sorted(report.sections, key=lambda section: not (section.entries or section.headlines))
 
 
 def heading(entry: Entry) -> str:
@@ -75,8 +82,13 @@ def heading(entry: Entry) -> str:
 
 
 def quotation(entry: Entry) -> str:
+    """Omissions are marked, or one speaker's words could read as another's."""
     said = heading(entry).rstrip(".").casefold()
-    return " ".join(sentence for sentence in entry.sentences if sentence.rstrip(".").casefold() != said)
+    return " ".join(
+        f"[…] {sentence}" if at in entry.gaps else sentence
+        for at, sentence in enumerate(entry.sentences)
+        if sentence.rstrip(".").casefold() != said
+    ).removeprefix("[…] ")
 
 
 def request_text(section: Section) -> str:

@@ -16,7 +16,7 @@ readers:
       - title: Ports and freight
         text: Dock strikes, port closures and delays to container shipping and rail freight.
       - title: Orvo Systems
-        text: News about Orvo Systems, our supplier.
+        text: News about Orvo Systems.
       - title: Tariffs
         text: Import tariffs, customs rules and export controls.
 
