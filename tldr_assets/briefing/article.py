@@ -9,6 +9,7 @@ from tldr_assets.briefing.wording import claims_of
 
 # Bounds the cost of a book-length item.
 _MOST_SENTENCES = 1000
+_LABEL_CHARACTERS = 20
 
 
 class Article:
@@ -24,7 +25,14 @@ class Article:
     @cached_property
     def sentences(self) -> list[str]:
         """What is fit to quote: whole sentences if there are any, else what text there is, else the title."""
-        return list(self._whole(iter(self.body))) or self.body or [self.title or self.text.strip()]
+        return list(self._whole(iter(self.body))) or (
+            [self.title] if self.is_title_only else self.body or [self.text.strip()]
+        )
+
+    @cached_property
+    def is_title_only(self) -> bool:
+        """True also when the text is only a label, such as the "Comments" that some feeds give every item."""
+        return bool(self.title) and sum(map(len, self.body)) < _LABEL_CHARACTERS and not any(map(is_whole, self.body))
 
     @cached_property
     def opening(self) -> str:

@@ -65,6 +65,7 @@ def compose_entries(
     relevant = (
         matches.filter("relevant", pl.col("day") <= day)
         .join(stories, on=["day", "content_id"])
+        .join(content.select("day", "content_id"), on=["day", "content_id"])
         .sort("margin", "score", "content_id", "request", descending=[True, True, False, False], nulls_last=True)
         .select(_Match._fields)
     )

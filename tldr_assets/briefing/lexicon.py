@@ -96,6 +96,19 @@ SYNONYMS = """
     almost nearly
 """
 
+# Patterns of several words, and the one word that says the same.
+PHRASES = {
+    r"(?:step(?:s|ped|ping)?|stands?|stood) down": "resign",
+    r"roll(?:s|ed|ing)? out|goes on sale|went on sale": "release",
+    r"call(?:s|ed|ing)? off": "cancel",
+    r"shut(?:s|ting)? down": "close",
+    r"open(?:s|ed)? again": "reopen",
+    r"turn(?:s|ed|ing)? down": "reject",
+    r"t(?:akes?|ook|aken) over": "buy",
+    r"per cent": "percent",
+    r"at least|so far": "",
+}
+
 NEGATIONS = "no not never nor none neither without cannot"
 
 # The event has yet to happen, or may not have.

@@ -28,7 +28,7 @@ _LEAD_TERMS = 25
 _SUBJECT_SHARE = 0.5
 # Below any cut, yet one such pair doesn't split a story that its other articles hold together.
 _APART = 0.15
-_FIGURES_IN_A_TABLE = 0.2
+_FIGURES_IN_A_TABLE = 5
 _PLACES = ("GPE", "LOC")
 _CELLS_AT_ONCE = 4_000_000
 _PAIRS_AT_ONCE = 20_000
@@ -46,7 +46,11 @@ def nearest_pairs(queries: Vectors, vectors: Vectors, *, most: int, least_cosine
     step = max(1, _CELLS_AT_ONCE // len(vectors))
     for start in range(0, len(queries), step):
         cosines = queries[start : start + step] @ vectors.T
-        cells = np.flatnonzero(cosines >= least_cosine)
+        floor = np.full(len(cosines), least_cosine, np.float32)
+        crowded = np.count_nonzero(cosines >= least_cosine, axis=1) > most
+        if crowded.any():
+            floor[crowded] = np.partition(cosines[crowded], -most, axis=1)[:, -most]
+        cells = np.flatnonzero(cosines >= floor[:, None])
         left, right = np.divmod(cells, len(vectors))
         close = cosines.ravel()[cells]
         order = np.argsort(left * 4.0 - close, kind="stable")
@@ -55,14 +59,19 @@ def nearest_pairs(queries: Vectors, vectors: Vectors, *, most: int, least_cosine
     return Pairs(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame) -> Pairs:
-    """The pairs, which index `terms`, with each cosine turned into a likeness from 0 to 1."""
+def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cut: float) -> Pairs:
+    """The pairs, which index `terms`, with each cosine turned into a likeness from 0 to 1.
+
+    If none can reach the `cut`, they are not looked at closely.
+    """
     if not len(pairs.left):
         return pairs
     cells = _cells(terms)
     shape = (terms.height, int(cells["column"].to_numpy().max(initial=0)) + 1)
     words = _unit_rows(cells, shape)
     likeness = _MEANING_SHARE * pairs.similarity + (1 - _MEANING_SHARE) * _dots(words, words, pairs.left, pairs.right)
+    if likeness.max() < cut:
+        return pairs._replace(similarity=likeness)
 
     # Items from one template differ in little but their subject: two that each lack the other's are two events.
     present = words.sign()
@@ -111,15 +120,15 @@ def _named(lead: pl.DataFrame, terms: pl.DataFrame, mentions: pl.DataFrame) -> p
 def _subjects(lead: pl.DataFrame, named: pl.DataFrame) -> list[pl.DataFrame]:
     """The cells that say whom each article is about, and those that say where.
 
-    The first is its first name; in a table of figures, or a lead without names, the opening words stand in for it.
+    The first is its first name; in a table of figures, or a lead without names, the opening word stands in for it.
     """
     named = named.with_columns(start=pl.col("position").min().over("row", "name"))
     first = named.filter(pl.col("start") == pl.col("start").min().over("row"))
-    is_table = pl.col("figure").mean().over("row") >= _FIGURES_IN_A_TABLE
-    label = lead.filter(is_table | ~pl.col("row").is_in(named["row"].implode()), pl.col("position") < 2)
+    is_table = pl.col("figure").sum().over("row") >= _FIGURES_IN_A_TABLE
+    label = lead.filter(is_table | ~pl.col("row").is_in(named["row"].implode()), pl.col("position") == 0)
     who = pl.concat([label, first.filter(~pl.col("row").is_in(label["row"].implode())).select(label.columns)])
     where = named.filter(pl.col("type").is_in(_PLACES))
-    return [who.unique(["row", "column"]), where.unique(["row", "column"])]
+    return [cells.group_by("row", "column").agg(pl.col("weight").max()) for cells in (who, where)]
 
 
 def _unit_rows(cells: pl.DataFrame, shape: tuple[int, int]) -> "csr_array":

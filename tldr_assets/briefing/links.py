@@ -27,15 +27,21 @@ def link_stories(
 
     Two stories are as alike as their closest articles, so that a reprint is recognised whatever it is grouped with.
     """
+    # An earlier day may be only partly built, so the frames are lined up by key.
+    key = ["day", "content_id"]
+    for name, table in (("vector_row", embeddings), ("terms_row", terms)):
+        stories = stories.join(table.select(key).with_row_index(name), on=key, maintain_order="left")
     start, end = (stories["day"] < day).sum(), (stories["day"] <= day).sum()
     if not 0 < start < end:
         return STORY_LINKS.empty()
-    vectors = to_matrix(embeddings["vector"])
+    vectors = to_matrix(embeddings["vector"])[stories["vector_row"].to_numpy()]
     close = nearest_pairs(vectors[start:end], vectors[:start], most=_NEIGHBOURS, least_cosine=_LEAST_COSINE)
     # Earlier articles that are close to none of the day's are not read.
     read = np.concatenate([np.unique(close.right), np.arange(start, end)])
     within = Pairs(np.searchsorted(read, close.left + start), np.searchsorted(read, close.right), close.similarity)
-    similarity = weigh_pairs(within, terms[read], mentions).similarity
+    similarity = weigh_pairs(
+        within, terms[stories["terms_row"].gather(read)], mentions, cut=settings.follows
+    ).similarity
     earlier = stories[close.right].select(earlier_story_id="story_id", earlier_day="day")
     return (
         stories[close.left + start]

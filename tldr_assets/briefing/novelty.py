@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from tldr_assets.briefing.article import Article
 from tldr_assets.briefing.sentences import is_whole
@@ -16,6 +16,10 @@ _REWORDED = 1 / 3
 _SOURCES = 3
 # This many untold words in a row say something of their own.
 _PHRASE = 3
+# In a sentence of fewer words than this, such as a headline, every one counts.
+_TERSE = 6
+# Text that runs on for longer than this is not compared word by word.
+_LONGEST = 300
 # These matter only in place of something else.
 _INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
 
@@ -23,17 +27,22 @@ _INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
 def new_sentences(article: Article, told: Sequence[Article]) -> Iterator[str]:
     """The article's sentences that add to the told articles, which come latest first. None for a repeat."""
     memory = _Memory(told)
-    reprint = bool(article.text) and any(article.text == earlier.text for earlier in told)
+    reprint = any(article.text == earlier.text for earlier in told) and not article.is_title_only
     found = False
     for sentence in () if reprint else article.sentences:
         if memory.lacks(sentence, article):
             found = True
             yield sentence
-    if found or not article.text:
+    if found or article.is_title_only:
         return
     # Outlets write their own titles and headings, so there only a changed fact counts.
-    fragments = [] if reprint else [line for line in article.body if not is_whole(line)]
-    yield from (line for line in (article.title, *fragments) if memory.is_corrected_by(line, article))
+    if memory.is_corrected_by(article.title, article):
+        yield article.title
+    for line in () if reprint else filterfalse(is_whole, article.body):
+        claims = article.claims(line)
+        is_heading = len(claims) <= _PHRASE and not any(map(_is_decisive, claims))
+        if not is_heading and memory.lacks(line, article):
+            yield line
 
 
 class _Memory:
@@ -57,26 +66,19 @@ class _Memory:
             return False
         keys = set(claims)
         unknown = keys - self._keys - _INCIDENTAL
-        if len(unknown) > _REWORDED * len(keys) or unknown & article.names:
+        if len(claims) > _LONGEST or len(unknown) > _REWORDED * len(keys) or unknown & article.names:
             return True
         sources = self._sources(keys)
         if not sources or _changes_a_fact(claims, sources) or self._reverts(keys):
             return True
         added = keys.difference(*sources) - _INCIDENTAL
-        if len(added) > _REWORDED * len(keys) or any(map(is_outcome, added)):
-            return True
-        if any(all(key in added for key in claims[at : at + _PHRASE]) for at in range(len(claims) - _PHRASE + 1)):
-            return True
-        # Words put into a sentence that otherwise stands are an edit, and an edit has a reason.
-        kept = iter(sources[0])
-        is_edit = all(key in kept for key in claims if key not in added)
-        return bool(added) and (is_edit or len(added) > len(set(sources[0]) - keys) + 1)
+        return bool(added) and not _stand_for_told_words(added, claims, sources[0])
 
     def is_corrected_by(self, line: str, article: Article) -> bool:
         if line in self._verbatim or not (claims := article.claims(line)):
             return False
         sources = self._sources(set(claims))
-        if not sources:
+        if not sources or len(claims) > _LONGEST:
             return False
         return _changes_a_fact(claims, sources) or any(map(is_outcome, set(claims) - self._keys))
 
@@ -99,6 +101,21 @@ class _Memory:
             sources.append(sentence)
             wanted -= covered
         return sources
+
+
+def _stand_for_told_words(added: set[str], claims: Claims, closest: Claims) -> bool:
+    """Whether the added words are only another way to put those that the closest told sentence had."""
+    keys = set(claims)
+    dropped = set(closest) - keys
+    in_order = iter(closest)
+    return not (
+        len(keys) < _TERSE
+        or len(added) > min(_REWORDED * len(keys), len(dropped) + 1)
+        or any(map(is_outcome, added | dropped))
+        or any(added.issuperset(claims[at : at + _PHRASE]) for at in range(len(claims) - _PHRASE + 1))
+        # Words put into a sentence that otherwise stands are an edit, and an edit has a reason.
+        or all(key in in_order for key in claims if key not in added)
+    )
 
 
 def _changes_a_fact(claims: Claims, sources: list[Claims]) -> bool:

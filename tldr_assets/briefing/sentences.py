@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _CLOSERS = "\"'”’»)]」"
-_BREAK = re.compile(rf"[.!?…]+[{re.escape(_CLOSERS)}]*(?=\s+[\"'“‘«(\[<¿¡]*(\w))|[。！？।؟]+」?|\n")
+_BREAK = re.compile(rf"[.!?…][{re.escape(_CLOSERS)}]*+(?=\s++[\"'“‘«(\[<¿¡]*+(\w))|[。！？।؟]+」?|\n")
 # A full stop after one of these is followed by more of the sentence.
 _LEADS_ON = """
     mr mrs ms messrs dr prof sen rep gov gen lt col sgt capt cmdr adm maj cpl pvt det supt insp rev fr hon pres st mt ft

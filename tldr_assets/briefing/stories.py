@@ -33,7 +33,8 @@ def group_stories(
     _, distinct, copy_of = np.unique(original, return_index=True, return_inverse=True)
     vectors = to_matrix(embeddings["vector"])[distinct]
     close = _each_once(nearest_pairs(vectors, vectors, most=_NEIGHBOURS + 1, least_cosine=_LEAST_COSINE))
-    groups = _average_linkage(len(distinct), weigh_pairs(close, terms[distinct], mentions), settings.same_event)
+    weighed = weigh_pairs(close, terms[distinct], mentions, cut=settings.same_event)
+    groups = _average_linkage(len(distinct), weighed, settings.same_event)
     day = content["day"][0]
     story_ids = [digest("story", day, first) for first in original[distinct[groups[copy_of]]]]
     return content.select("day", "content_id", story_id=pl.Series(story_ids))

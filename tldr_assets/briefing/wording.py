@@ -17,6 +17,8 @@ _TOKEN = re.compile(
     r"|(?:(?<![\w%-])[-−])?\d+(?:[.,]\d+)*"
     r"|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+|[%$€£]"
 )
+_PHRASE = re.compile(rf"\b(?:{'|'.join(f'({phrase})' for phrase in lexicon.PHRASES)})\b")
+_PHRASE_WORDS = list(lexicon.PHRASES.values())
 _THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 
 
@@ -60,4 +62,5 @@ def is_outcome(key: str) -> bool:
 
 def claims_of(text: str) -> tuple[str, ...]:
     """A key for each word that claims something, in order. Synonyms and spellings of a number share one."""
-    return tuple(filter(None, map(_key, _TOKEN.findall(text.lower()))))
+    plain = _PHRASE.sub(lambda phrase: _PHRASE_WORDS[(phrase.lastindex or 0) - 1], text.lower())
+    return tuple(filter(None, map(_key, _TOKEN.findall(plain))))

@@ -10,7 +10,7 @@ class StorySettings(Section):
         default=0.33, ge=0.25, le=1, description="How alike a day's articles must be, on average, to form one story."
     )
     follows: float = Field(
-        default=0.45, ge=0.25, le=1, description="How alike a story must be to an earlier day's to follow it."
+        default=0.4, ge=0.25, le=1, description="How alike a story must be to an earlier day's to follow it."
     )
 
 

@@ -79,6 +79,21 @@ def test_a_changed_figure_in_a_table_is_news():
     assert news(f"{STRIKE}\nShips waiting 14", f"{STRIKE}\nShips waiting 41") == ["Ships waiting 14"]
 
 
+@pytest.mark.parametrize("added", ["Two died.", "A crane toppled onto the customs shed"])
+def test_news_is_kept_though_it_is_too_short_or_unpunctuated_to_quote_otherwise(added):
+    assert news(f"{STRIKE}\nBackground\n{added}", STRIKE) == [added]
+
+
+def test_items_that_share_a_placeholder_text_are_compared_by_title():
+    told = [Article("Orvo 4 released", "Comments")]
+    assert list(new_sentences(Article("Orvo 4 bricks phones", "Comments"), told)) == ["Orvo 4 bricks phones"]
+
+
+@pytest.mark.parametrize("unit", [".", "word ", "1,", "By Ana "])
+def test_a_very_long_text_without_sentences_is_still_compared(unit):
+    assert len(news(f"Two died {unit * 100_000}", f"One died {unit * 100_000}")) == 1
+
+
 @given(st.text(), st.text())
 def test_no_article_is_news_to_someone_who_read_it(title, text):
     assert not list(new_sentences(Article(title, text), [Article(title, text)]))

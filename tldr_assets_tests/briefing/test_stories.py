@@ -134,6 +134,9 @@ def test_days_without_articles_or_words_give_typed_rows(encoder):
     [
         ("Orvo 4 released", "Orvo ships version 4", "Orvo 4 withdrawn"),
         ("Norland port closed", "Norland shuts its harbour", "Norland port reopens"),
+        ("Court blocks Vantis merger", "Vantis merger blocked by court", "Court clears Vantis merger"),
+        ("Mayor Quill resigns", "Quill steps down as mayor", "Quill withdraws resignation"),
+        ("Norland raises rates to 5%", "Norland hikes rates to 5 per cent", "Norland cuts rates to 4%"),
         ("Norhavn fire kills 3", "Three dead in Norhavn blaze", "Norhavn fire kills 5"),
     ],
 )
@@ -173,6 +176,13 @@ def test_the_same_template_about_another_place_is_new_the_next_day(encoder):
     quakes = [f"A strong earthquake struck {place}, damaging homes and roads." for place in ("Chile", "Japan")]
     entries = tell(encoder, {"text": quakes[0]}, {"text": quakes[1], "day": on(1)})
     assert entries["status"].to_list() == ["new", "new"]
+
+
+def test_a_partly_built_earlier_day_does_not_shift_the_links(encoder):
+    content = articles({"text": UNRELATED[0]}, {"text": FERRY, "day": on(1)}, {"text": FERRY, "day": on(2)})
+    stories = pl.concat(group(content.filter(day=on(at)), encoder) for at in (1, 2))
+    links = link_stories(on(2), stories=stories, **features(content, encoder), settings=StorySettings())
+    assert links["earlier_story_id", "story_id"].rows() == [tuple(stories["story_id"])]
 
 
 def test_a_story_appears_once_under_its_best_request(encoder):
