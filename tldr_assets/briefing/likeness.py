@@ -73,16 +73,24 @@ def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cu
     if likeness.max() < cut:
         return pairs._replace(similarity=likeness)
 
-    # Items from one template differ in little but their subject: two that each lack the other's are two events.
-    present = words.sign()
+    present = rest = words.sign()
     lead = cells.filter(pl.col("position") < _LEAD_TERMS)
-    for subjects in _subjects(lead, _named(lead, terms, mentions)):
-        shares = _unit_rows(subjects, shape).power(2)
-        has_subject = np.diff(shares.indptr) > 0
-        unshared = np.flatnonzero(has_subject[pairs.left] & has_subject[pairs.right])
+
+    def set_apart(shares: "csr_array", least: float) -> None:
+        """Parts the pairs in which each article has less than the least of the other's shares."""
+        has_any = np.diff(shares.indptr) > 0
+        apart = np.flatnonzero(has_any[pairs.left] & has_any[pairs.right] & (likeness > _APART))
         for one, other in ((pairs.left, pairs.right), (pairs.right, pairs.left)):
-            unshared = unshared[_dots(shares, present, one[unshared], other[unshared]) < _SUBJECT_SHARE]
-        likeness[unshared] = np.minimum(likeness[unshared], _APART)
+            apart = apart[_dots(shares, present, one[apart], other[apart]) < least]
+        likeness[apart] = _APART
+
+    # Items from one template differ in little but their subject...
+    for subjects in _subjects(lead, _named(lead, terms, mentions)):
+        subject = _unit_rows(subjects, shape)
+        set_apart(subject.power(2), _SUBJECT_SHARE)
+        rest = rest > subject.sign()
+    # ...while two headlines about one country may agree in nothing else.
+    set_apart(rest, 1)
     return pairs._replace(similarity=likeness)
 
 

@@ -31,7 +31,7 @@ def link_stories(
     key = ["day", "content_id"]
     for name, table in (("vector_row", embeddings), ("terms_row", terms)):
         stories = stories.join(table.select(key).with_row_index(name), on=key, maintain_order="left")
-    start, end = (stories["day"] < day).sum(), (stories["day"] <= day).sum()
+    start, end = int((stories["day"] < day).sum()), int((stories["day"] <= day).sum())
     if not 0 < start < end:
         return STORY_LINKS.empty()
     vectors = to_matrix(embeddings["vector"])[stories["vector_row"].to_numpy()]

@@ -1,7 +1,10 @@
 """A day's articles, grouped by the event that they report."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import to_matrix
 from tldr_assets.briefing.likeness import Pairs, Rows, nearest_pairs, weigh_pairs
@@ -51,7 +54,8 @@ def _average_linkage(size: int, pairs: Pairs, cut: float) -> Rows:
     """For each row, the first row of its group. Each round joins all the groups that are each other's closest."""
     groups = np.arange(size)
     low, high = pairs.left, pairs.right
-    total, weighed = pairs.similarity.astype(np.float64), np.ones(len(low))
+    total: NDArray[Any] = pairs.similarity.astype(np.float64)
+    weighed: NDArray[Any] = np.ones(len(low))
     while True:
         members = np.bincount(groups, minlength=size)
         # An article has only so many neighbours, so the halves of a very large story can't show every pair.

@@ -97,6 +97,8 @@ def test_two_reports_of_one_event_are_one_story_on_a_small_day(encoder, pair, ot
     "pair",
     [
         ("Norland raises fuel tax", "Norland wins rowing final"),
+        ("Norland raises fuel tax", "Norland closes schools"),
+        ("South Africa holds election", "South Africa wins final"),
         [f"A strong earthquake struck {place} on Monday, damaging homes and roads." for place in ("Chile", "Japan")],
         [f"The Red Cross said floods in {place} had left thousands homeless." for place in ("Kenya", "Nepal")],
         [f"{name} Corp said fourth-quarter net profit rose on higher sales." for name in ("Kestrel", "Alder")],
