@@ -158,7 +158,7 @@ def _topics(value: Any) -> tuple[str, ...]:
         if value.startswith("["):  # a list, as JSON or pandas writes one into a cell
             value = [name.strip(" '\"") for name in value.strip("[]").split(",")]
         else:  # a comma before "and" belongs to a name, as in "Crime, law and justice"
-            value = re.split(r"[;|]|,(?![^;|]*(?: and | & ))", value)
+            value = re.split(r"[;|]|,(?![^;|]{0,60}(?: and | & ))", value)
     return tuple(dict.fromkeys(filter(None, map(_text, value if isinstance(value, list) else [value]))))
 
 

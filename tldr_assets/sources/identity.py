@@ -16,6 +16,7 @@ _MUCH_THE_SAME = 0.6
 _NEARLY_THE_SAME = 0.8
 # Texts with fewer words than this look alike by chance.
 _SHORT = 40
+_SAMPLE_WORDS = 16
 
 
 class Identity(NamedTuple):
@@ -56,22 +57,35 @@ def revision_likeness(old: Article, new: Article) -> float:
     if other_day and not new.external_id and not new.url:
         return 0
 
-    old_words, new_words = (_WORD.findall(f"{each.title} {each.text}".casefold()) for each in (old, new))
-    before, after = Counter(old_words), Counter(new_words)
-    lost, gained = before - after, after - before
-    size = max(before.total(), after.total(), 1)
-    likeness = 1 - (lost.total() + gained.total()) / max(before.total() + after.total(), 1)
-    if _only_respelt(old_words, new_words):
-        return max(likeness, _NEARLY_THE_SAME)
-
     other_link = bool(old.url and new.url) and not same_link
     own_id = bool(new.external_id) and not _ROW_NUMBER.fullmatch(new.external_id or "")
-    if not other_day and (same_link or own_id or (same_file and not other_link)):
+    vouched = not other_day and (same_link or own_id or (same_file and not other_link))
+    if not vouched and _plainly_unlike(old.text, new.text):
+        return 0
+
+    old_words, new_words = (_WORD.findall(f"{each.title} {each.text}".casefold()) for each in (old, new))
+    if _only_respelt(old_words, new_words):
+        return 1
+    if not vouched and (other_link or max(len(old_words), len(new_words)) < _SHORT):
+        return 0
+    before, after = Counter(old_words), Counter(new_words)
+    lost, gained = before - after, after - before
+    likeness = 1 - (lost.total() + gained.total()) / max(len(old_words) + len(new_words), 1)
+    if vouched:
         only_added = not lost and (same_link or own_id)  # a teaser or a flash, now in full
         return likeness if likeness >= _MUCH_THE_SAME or only_added else 0
     # A template is filled in anew with other figures; an edit mostly leaves them.
     refilled = all(any(char.isdigit() for word in words for char in word) for words in (lost, gained))
-    return likeness if size >= _SHORT and likeness >= _NEARLY_THE_SAME and not refilled and not other_link else 0
+    return likeness if likeness >= _NEARLY_THE_SAME and not refilled else 0
+
+
+def _plainly_unlike(old: str, new: str) -> bool:
+    """A quick look at a few long words, which spares comparing in full the articles that only share a row number."""
+    words = [word for word in new[:3000].lower().split() if 5 < len(word) < 15]
+    if len(words) < _SAMPLE_WORDS:
+        return False
+    sample, text = words[:: len(words) // _SAMPLE_WORDS], old.lower()
+    return 3 * sum(word in text for word in sample) < len(sample)
 
 
 def _only_respelt(before: list[str], after: list[str]) -> bool:

@@ -23,6 +23,7 @@ from tldr_assets.sources.records import (
 
 # Unlike orjson it takes NaN, which pandas writes, and raw tabs in strings.
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_FIRST_LOOK = 16_384
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
 _STRUCTURE = re.compile(r'\\.|["\[\]{},\n]')
 
@@ -71,8 +72,12 @@ def _parse(line: str) -> Any:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return f"is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
+        return f"is not valid JSON: {_fault(error)} at column {error.colno}"
     return TOO_DEEP if isinstance(error, RecursionError) else "has a number that is too long"
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    return error.msg.removesuffix(" at").lower()
 
 
 class _Document:
@@ -102,7 +107,7 @@ class _Document:
 
     def outer_object(self) -> Iterator[Record | Refusal]:
         try:
-            value, _ = _LENIENT.raw_decode(self._window, self._at)
+            value, _ = self._decode()
             wraps = self._wraps(value)
         except (ValueError, RecursionError):  # too large for the window, or broken somewhere
             wraps = self._opens_a_wrapper()
@@ -113,6 +118,19 @@ class _Document:
 
     def skip_line(self) -> None:
         self._move(self._window.find("\n", self._at) + 1 or len(self._window))
+
+    def _decode(self) -> tuple[Any, int]:
+        """The next value and where it ends. An error costs as much as the text it is given, so that starts short."""
+        size = _FIRST_LOOK
+        while True:
+            try:
+                value, length = _LENIENT.raw_decode(self._window[self._at : self._at + size])
+                return value, self._at + length
+            except json.JSONDecodeError as error:
+                cut_short = error.pos > size - 20 or error.msg.startswith("Unterminated")
+                if not cut_short or self._at + size >= len(self._window):
+                    raise
+            size *= 8
 
     def _wraps(self, value: Any) -> bool:
         if not isinstance(value, dict):
@@ -130,7 +148,8 @@ class _Document:
 
     def _opens_a_wrapper(self) -> bool:
         """Whether a list of objects begins before any field that only a record has."""
-        for name in re.compile(r'"([^"\\]{1,100})"\s*:\s*(\[\s*\{)?').finditer(self._window, self._at):
+        opening = self._window[self._at : self._at + _FIRST_LOOK]
+        for name in re.compile(r'"([^"\\]{1,100})"\s*:\s*(\[\s*\{)?').finditer(opening):
             if name[2] or field_name(name[1]) in self._shape.own:
                 return bool(name[2])
         return False
@@ -145,7 +164,7 @@ class _Document:
                     return
                 continue
             try:
-                value, end = _LENIENT.raw_decode(self._window, self._at)
+                value, end = self._decode()
             except (ValueError, RecursionError):
                 yield from self.array() if mark == "[" else [self._record()]
                 continue
@@ -157,12 +176,12 @@ class _Document:
     def _record(self) -> Record | Refusal:
         place, window, start, line = self._next_place(), self._window, self._at, self._line
         try:
-            value, end = _LENIENT.raw_decode(window, start)
+            value, end = self._decode()
         except (ValueError, RecursionError) as error:
             size = self._skip_value()
             cause = TOO_LARGE if size > MAX_RECORD_CHARS else _cause(error)
             if isinstance(error, json.JSONDecodeError) and size <= MAX_RECORD_CHARS:
-                cause += " of line " + str(line + window.count("\n", start, error.pos))
+                cause = f"is not valid JSON: {_fault(error)} on line {line + error.lineno - 1}"
             return Refusal(self._origin, place, cause, window[start : start + size])
         self._move(end)
         return checked(self._origin, place, value, window[start:end])
