@@ -16,10 +16,11 @@ REQUESTS = Table(
         Column("require", TEXTS, "Whole words that an article must all have."),
         Column("exclude", TEXTS, "Whole words that rule an article out."),
         Column("vector", VECTOR, "The request's meaning, at unit length."),
-        Column("query", pl.String, "What is searched for: the title and text without labels, asking and refusals."),
-        Column("words", TEXTS, "The query's words as written, one for each stem."),
+        Column("query", pl.String, "The title and text, less labels, phrases of asking and what is refused."),
+        Column("words", TEXTS, "The words searched for, as written, one for each stem."),
         Column("terms", TEXTS, "Their stems."),
         Column("weights", pl.List(pl.Float32), "How much of the request's meaning each word carries, up to 1."),
+        Column("is_place", pl.List(pl.Boolean), "Whether each word says where, as in `Floods in Norland`."),
         Column("breadth", pl.Float64, "From 0 for a particular subject to 1 for a whole section, such as sport."),
     ),
 )

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tldr_assets.briefing.matching.known import Connection, KnownNames
+from tldr_assets.briefing.matching.known import Connection, KnownNames, names_asked_for
 from tldr_assets.briefing.matching.rules import Rules
 from tldr_assets.briefing.matching.scoring import DECIMALS, Scored, score_requests
 from tldr_assets.briefing.matching.why import explain
 from tldr_assets.briefing.matching.window import Window
-from tldr_assets.briefing.names import known_names_in
 from tldr_assets.settings.matching import MatchingSettings
 from tldr_assets.tables.matching import MATCHES
 
@@ -40,7 +39,7 @@ def match_day(
         return MATCHES.empty()
     window = Window(day, embeddings, terms)
     rules = Rules(content)
-    named = known_names_in(requests["query"].to_list(), reference) if reference.height else [[]] * requests.height
+    named, reference, mentions = names_asked_for(requests["query"], reference, mentions)
     known = KnownNames(reference, mentions, content, window, settings.graph_hops) if any(named) else None
     scores = (
         scored

@@ -1,27 +1,52 @@
 """Evidence from the reference knowledge: names in a request, joined to names in an article."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.matching.window import Floats, Window
+from tldr_assets.briefing.names import known_names_in
 from tldr_assets.briefing.reference import ReferenceGraph, ReferencePath
 from tldr_assets.briefing.terms import count_terms
 
 # In cuts: enough that, for a request which is only a name, one mention of a close neighbour is relevant.
-_FULL_EVIDENCE = 2.6
+_FULL_EVIDENCE = 3.2
 _FIRST_HOP, _LATER_HOP = 0.85, 0.5
 # A name with more links than this is a hub, and says less about each of them.
 _FEW_LINKS = 4
 # Orvo is in Norland, but most news of Norland isn't about Orvo.
 _PLACES, _OUT_TO_A_PLACE = ("GPE", "LOC"), 0.3
+_FULL_NAME = r"\p{Lu}[\p{L}-]+(?: \p{Lu}[\p{L}-]+)+"
 
 
 class Connection(NamedTuple):
     strength: float
     path: ReferencePath
+
+
+def names_asked_for(
+    queries: pl.Series, reference: pl.DataFrame, mentions: pl.DataFrame
+) -> tuple[list[list[str]], pl.DataFrame, pl.DataFrame]:
+    """The reference ids in each query, with `reference` and `mentions` extended by the people that queries name.
+
+    A person asked for by full name is as good as known. Such a person's id is their name.
+    """
+    named = known_names_in(queries.to_list(), reference) if reference.height else [[] for _ in queries]
+    full_names = queries.str.extract_all(_FULL_NAME)
+    asked = pl.col("text").is_in(full_names.explode().implode())
+    unlisted = asked & (pl.col("type") == "PERSON") & pl.col("reference_id").is_null()
+    people = mentions.filter(unlisted).select("type", reference_id="text", name="text").unique()
+    if people.is_empty():
+        return named, reference, mentions
+    found = set(people["name"])
+    return (
+        [[*keys, *found.intersection(names)] for keys, names in zip(named, full_names.to_list(), strict=True)],
+        pl.concat([reference, people], how="diagonal").with_columns(pl.col("aliases", "links").fill_null([])),
+        mentions.with_columns(reference_id=pl.when(unlisted).then("text").otherwise("reference_id")),
+    )
 
 
 class KnownNames:
@@ -53,23 +78,23 @@ class KnownNames:
 
         It counts by how much of the request is names: `Norland` asks for any news of it, `Norland's oil` doesn't.
         """
-        of_names = {term for key in named for term in self._terms[key]}
-        share = float(shares[np.isin(terms, list(of_names))].sum()) if terms else 1.0
-        found = sorted(
-            (strength * _FULL_EVIDENCE * share**2, article, path)
+        of_names = np.isin(terms, [term for key in named for term in self._terms[key]])
+        # By count too, since a name that is much in the news is no longer a rare word.
+        share = float(max(shares[of_names].sum(), of_names.mean())) if terms else 1.0
+        return _strongest(
+            # Beside other words, a place only says where.
+            (article, strength * _FULL_EVIDENCE * share ** (2 if key in self._places else 1.5), path)
             for key in named
             for article, (strength, path) in self._connections_of(key).items()
         )
-        return {article: Connection(strength, path) for strength, article, path in found}
 
     def _connections_of(self, origin: str) -> dict[int, Connection]:
         if origin not in self._connections:
-            found = sorted(
-                (self._closeness(key, path) * present, article, path)
+            self._connections[origin] = _strongest(
+                (article, self._closeness(key, path) * present, path)
                 for key, path in self._graph.reach(origin, self._hops).items()
                 for article, present in self._mentioned.get(key, ())
             )
-            self._connections[origin] = {article: Connection(strength, path) for strength, article, path in found}
         return self._connections[origin]
 
     def _closeness(self, end: str, path: ReferencePath) -> float:
@@ -80,3 +105,12 @@ class KnownNames:
             closeness *= min(1, _FEW_LINKS / self._links[name]) ** 0.5
         outward = end in self._places and path.steps[-1].target == path.end
         return closeness * _OUT_TO_A_PLACE if outward else closeness
+
+
+def _strongest(found: Iterable[tuple[int, float, ReferencePath]]) -> dict[int, Connection]:
+    """For each article its greatest strength, with its shortest path: that is the plainest reason to give."""
+    best: dict[int, Connection] = {}
+    for article, strength, path in sorted(found, key=lambda one: (one[2].hops, -one[1], one[2])):
+        so_far = best.get(article, Connection(strength, path))
+        best[article] = Connection(max(strength, so_far.strength), so_far.path)
+    return best

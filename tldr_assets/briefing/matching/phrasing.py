@@ -34,6 +34,12 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(r"^(?:hi|hello)\b[,!.]|\b(?:please|thanks(?! to)|thank you)\b[,!.]?", re.IGNORECASE)
+# Spared where it is part of a name: `News Corp`, `New Zealand`.
+_PADDING_WORD = _any_of(
+    """anything everything news new latest updates stories articles involving regarding concerning related including
+    especially around near keep"""
+)
+_PADDING = re.compile(rf"\b{_PADDING_WORD}\b|^(?i:{_PADDING_WORD})\b(?! [A-Z])")
 _POINTS_BACK = re.compile(r"\b(?:it|them|us|me|my|our|their|its)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b[A-Z]\.) ")
 _LABEL = re.compile(
@@ -45,16 +51,24 @@ _LABEL = re.compile(
     + r"[\d_]*\b",
     re.IGNORECASE,
 )
+_IN_A_PLACE = re.compile(r".* (?:in|near|across) (.+)")
+_BETWEEN_NAMES = ("the", "of", "and", "or")
 _LETTER = re.compile(r"[^\W_]")
 
 
 class Phrasing(NamedTuple):
     subject: str
-    background: str
+    heading: str = ""
+    background: str = ""
+
+    @property
+    def wording(self) -> str:
+        """Where the words to search for come from."""
+        return _PADDING.sub("", _join([self.heading, self.subject])).strip() or self.subject
 
     @property
     def query(self) -> str:
-        return f"{self.background} {self.subject}".strip()
+        return _join([self.heading, self.background, self.subject])
 
 
 def read_request(title: str, text: str) -> Phrasing:
@@ -64,11 +78,19 @@ def read_request(title: str, text: str) -> Phrasing:
         before, subject = _split(_COURTESY.sub("", _REFUSAL.sub("", sentence)).strip())
         told.append(before)
         asked.append(subject)
-    subject = _join(asked)
-    background = _join([f"{title}:" if _adds_meaning(title, text) else "", *told])
+    subject, background = _join(asked), _join(told)
     if not subject or _POINTS_BACK.search(subject):
-        return Phrasing(_join([background, subject]) or title, "")
-    return Phrasing(subject, background)
+        subject, background = _join([background, subject]), ""
+    if not _LETTER.search(_PADDING.sub("", subject.lower())):
+        return Phrasing(title if _adds_meaning(title, "") else subject or title)
+    return Phrasing(subject, f"{title}:" if _adds_meaning(title, subject) else "", background)
+
+
+def place_in(subject: str) -> str:
+    """The names that close a subject such as `Strikes in France or Spain`; empty if there are none."""
+    found = _IN_A_PLACE.match(subject)
+    names = [word for word in re.findall(r"\w+", found[1]) if word not in _BETWEEN_NAMES] if found else []
+    return " ".join(names) if all(name[0].isupper() for name in names) else ""
 
 
 def _split(sentence: str) -> tuple[str, str]:

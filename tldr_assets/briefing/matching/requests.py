@@ -1,24 +1,24 @@
 """From what a reader wrote to what is searched for."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.embed import Encoder, Vectors, to_column
-from tldr_assets.briefing.matching.phrasing import Phrasing, read_request
+from tldr_assets.briefing.matching.phrasing import Phrasing, place_in, read_request
+from tldr_assets.briefing.matching.sections import SECTIONS
 from tldr_assets.briefing.terms import WORD, words_and_stems
 from tldr_assets.tables.matching import REQUESTS
 
-_DERIVED = ("vector", "query", "words", "terms", "weights", "breadth")
-_BACKGROUND_WEIGHT = 0.4
+_DERIVED = ("vector", "query", "words", "terms", "weights", "is_place", "breadth")
+_RELATED_TITLE = 0.2
+_EXAMPLES_WEIGHT = 0.7
 _LEAST_WEIGHT = 0.02
 
-# A request that means much the same as one of these is broad: no single article will resemble it closely.
-_SECTIONS = (
-    "arts and culture", "business", "crime and justice", "disasters and accidents", "education", "entertainment",
-    "health", "international affairs", "politics", "religion", "science", "society", "sport", "technology",
-    "the economy", "the environment", "war and conflict", "weather", "work and labour", "world news",
-)  # fmt: skip
+# Cosines to the nearest section's name.
 _NARROW, _BROAD = 0.45, 0.7
+_NEARLY_A_SECTION, _A_SECTION = 0.6, 0.8
 
 
 def embed_requests(requests: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
@@ -32,47 +32,64 @@ def embed_requests(requests: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
 
 
 def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
+    encoded: dict[str, Vectors] = {}
+
+    def vectors_of(texts: Collection[str]) -> Vectors:
+        fresh = [text for text in dict.fromkeys(texts) if text not in encoded]
+        encoded.update(zip(fresh, encoder.encode(fresh), strict=True))
+        return np.array([encoded[text] for text in texts], np.float32).reshape(-1, len(next(iter(encoded.values()))))
+
+    sections = vectors_of(SECTIONS)
+    # "Copper" over "Mines and prices" is the very subject; "For Maria" over the same text is just what it is called.
+    subjects = [phrasing.subject for phrasing in phrasings]
+    kinship = (vectors_of([phrasing.heading for phrasing in phrasings]) * vectors_of(subjects)).sum(axis=1)
+    for at in np.flatnonzero(kinship >= _RELATED_TITLE):
+        subjects[at] = f"{phrasings[at].heading} {subjects[at]}".strip()
     queries = pl.Series("query", [phrasing.query for phrasing in phrasings])
-    subjects = pl.Series([phrasing.subject for phrasing in phrasings])
-    words = _words_of(queries, subjects)
-    texts = list(dict.fromkeys([*queries, *subjects, *words["word"], *_SECTIONS]))
-    encoded = dict(zip(texts, encoder.encode(texts), strict=True))
+    words = _words_of(phrasings)
 
-    def vectors_of(wanted: pl.Series | tuple[str, ...]) -> Vectors:
-        return np.array([encoded[text] for text in wanted], np.float32).reshape(-1, len(encoded[texts[0]]))
-
-    vectors = vectors_of(queries) + vectors_of(subjects)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    nearest_section = np.einsum("qd,sd->qs", vectors, vectors_of(_SECTIONS)).max(axis=1)
-    carried = (vectors_of(words["word"]) * vectors[words["row"].to_numpy()]).sum(axis=1).clip(_LEAST_WEIGHT)
+    # What readers say of themselves colours the meaning, but can't outweigh what they ask for.
+    vectors = _unit(vectors_of(queries.to_list()) + vectors_of(subjects))
+    to_sections = np.einsum("qd,sd->qs", vectors, sections)
+    breadth = np.interp(to_sections.max(axis=1), [_NARROW, _BROAD], [0, 1])
+    # An article on football is nearer to what the sports pages speak of than to the word "sport".
+    examples = vectors_of(SECTIONS.values())[to_sections.argmax(axis=1)]
+    pull = np.interp(to_sections.max(axis=1), [_NEARLY_A_SECTION, _A_SECTION], [0, _EXAMPLES_WEIGHT])
+    vectors = _unit(vectors + pull[:, None].astype(np.float32) * examples)
+    carried = (vectors_of(words["word"].to_list()) * vectors[words["row"].to_numpy()]).sum(axis=1).clip(_LEAST_WEIGHT)
     listed = (
-        words.with_columns(weight=(pl.col("standing") * pl.Series(carried)).cast(pl.Float32))
+        words.with_columns(weight=pl.Series(carried, dtype=pl.Float32))
         .group_by("row")
-        .agg(words="written", terms="term", weights="weight")
+        .agg(words="written", terms="term", weights="weight", is_place="is_place")
     )
     return (
         pl.DataFrame([to_column(vectors), queries])
-        .with_columns(breadth=pl.Series(np.interp(nearest_section, [_NARROW, _BROAD], [0, 1])))
+        .with_columns(breadth=pl.Series(breadth))
         .with_row_index("row")
         .join(listed, on="row", how="left", maintain_order="left")
-        .with_columns(pl.col("words", "terms", "weights").fill_null([]))
+        .with_columns(pl.col("words", "terms", "weights", "is_place").fill_null([]))
         .select(_DERIVED)
     )
 
 
-def _words_of(queries: pl.Series, subjects: pl.Series) -> pl.DataFrame:
-    """Each query's distinct terms, with the word as `written` and its `standing`, which is less in the background."""
+def _unit(vectors: Vectors) -> Vectors:
+    lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / lengths
+
+
+def _words_of(phrasings: list[Phrasing]) -> pl.DataFrame:
+    """Each request's distinct terms, with the word as `written`."""
+    wordings = pl.Series([phrasing.wording for phrasing in phrasings])
     spellings = (
-        pl.DataFrame({"written": queries.str.extract_all(WORD)})
+        pl.DataFrame({"written": wordings.str.extract_all(WORD)})
         .with_row_index("row")
         .explode("written")
         .with_columns(word=pl.col("written").str.to_lowercase())
     )
-    in_subject = words_and_stems(subjects).select("row", "term", standing=1.0)
+    places = words_and_stems(pl.Series([place_in(phrasing.subject) for phrasing in phrasings]))
     return (
-        words_and_stems(queries)
+        words_and_stems(wordings)
         .join(spellings, on=["row", "word"], maintain_order="left_right")
-        .join(in_subject.unique(), on=["row", "term"], how="left", maintain_order="left")
         .unique(["row", "term"], keep="first", maintain_order=True)
-        .with_columns(pl.col("standing").fill_null(_BACKGROUND_WEIGHT))
+        .with_columns(is_place=pl.struct("row", "term").is_in(places.select("row", "term").to_struct().implode()))
     )

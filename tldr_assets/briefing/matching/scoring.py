@@ -1,5 +1,6 @@
 """Scores from meaning, words and the best recent matches, and the cut that each request's scores must reach."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,13 +14,17 @@ from tldr_assets.settings.matching import MatchingSettings
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+Flags = NDArray[np.bool_]
+
 DECIMALS = 6
 _UNRELATED_COSINE = 0.05
 
 # Words
-_SHORT_REQUEST = 5
-_USUAL_RARITY = 5.0
-_LEAST_AFFINITY = 0.05
+_SHORT_REQUEST = 4
+_USUAL_RARITY = 4.0
+_LEAST_AFFINITY, _TELLING_AFFINITY = 0.05, 0.15
+_AFFINITY_DOUBT = 1.0
+_HALF_ANSWERED = 0.4
 
 # Feedback
 _SEEDS = 10
@@ -28,8 +33,8 @@ _SEED_DOUBT = 0.3
 _FEEDBACK_BY_MEANING = 0.3
 
 # The cut
-_SHARE_OF_BEST = 0.6
-_BREADTH_RELIEF = 0.5
+_SHARE_OF_BEST = 0.7
+_BREADTH_RELIEF = 0.65
 
 
 class Scored(NamedTuple):
@@ -38,7 +43,7 @@ class Scored(NamedTuple):
     scores: Floats
     cut: float
     shares: Floats
-    uses: NDArray[np.bool_]
+    uses: Flags
 
 
 def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSettings) -> list[Scored]:
@@ -61,10 +66,15 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     # Above linear: one word of four is worth less than a quarter of all four.
     words.data **= 1.25
 
-    first = (meaning + settings.word_weight * words.toarray()).round(DECIMALS)
+    credit = np.ones_like(meaning)
+    for request, halves in _half_answers(present, owners, requests["is_place"].explode().drop_nulls().to_numpy()):
+        credit[request, halves] = _HALF_ANSWERED
+
+    first = (meaning + settings.word_weight * credit * words.toarray()).round(DECIMALS)
     seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
     best = np.take_along_axis(first, seeds, axis=1)
-    total = first[:, window.today] + settings.feedback_weight * _likeness_to(seeds, best, window)
+    feedback = credit[:, window.today] * _likeness_to(seeds, best, window)
+    total = first[:, window.today] + settings.feedback_weight * feedback
 
     bounds = np.searchsorted(owners, np.arange(1, requests.height))
     cuts = _cuts(best, requests["breadth"].to_numpy(), settings.cut)
@@ -76,8 +86,10 @@ def _affinity(present: "csr_array", owners: Indices, meaning: Floats) -> Floats:
     """For each request's term, how near the articles that use it are to the request: `copper` beats `prices`."""
     term, article = present.tocoo().coords
     nearness = meaning[owners[term], article] - meaning.mean(axis=1)[owners[term]]
-    mean: Floats = np.bincount(term, present.data * nearness, len(owners)) / (present.sum(axis=1) + 0.5)
-    return mean.clip(0) + _LEAST_AFFINITY
+    # A term that few articles use, or none, is taken to be telling: its absence must count against the others.
+    total = np.bincount(term, present.data * nearness, len(owners)) + _AFFINITY_DOUBT * _TELLING_AFFINITY
+    mean: Floats = total / (present.sum(axis=1) + _AFFINITY_DOUBT)
+    return np.maximum(mean, 0) + _LEAST_AFFINITY
 
 
 def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
@@ -86,6 +98,14 @@ def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
     strength = rarity * weights**trust
     shares: Floats = strength / np.bincount(owners, strength)[owners]
     return shares
+
+
+def _half_answers(present: "csr_array", owners: Indices, is_place: Flags) -> Iterator[tuple[int, Flags]]:
+    """`Earthquakes in Ireland` asks neither for every earthquake nor for all news of Ireland."""
+    for request in np.unique(owners[is_place]):
+        place, topic = (np.flatnonzero((owners == request) & side) for side in (is_place, ~is_place))
+        if len(topic):
+            yield request, (present[place].sum(axis=0) == 0) | (present[topic].sum(axis=0) == 0)
 
 
 def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:

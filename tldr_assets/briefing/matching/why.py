@@ -20,4 +20,4 @@ def explain(matched: list[tuple[str, float]], path: ReferencePath | None, *, rea
         heaviest = sorted(matched, key=lambda pair: -pair[1])[:_MOST_WORDS]
         *others, last = (f"“{word}”" for word, share in matched if (word, share) in heaviest)
         sentences.append(f"Mentions {', '.join(others)} and {last}." if others else f"Mentions {last}.")
-    return " ".join(sentences) or "Has none of your words, and isn't close in meaning."
+    return " ".join(sentences) or "Has none of your words, and isn't close enough in meaning."
