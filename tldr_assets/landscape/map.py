@@ -82,6 +82,7 @@ def _umap(vectors: Vectors, settings: MapSettings) -> Vectors:
             precomputed_knn=(nearest, distances.astype(np.float32)),
             random_state=_SEED,
             n_jobs=1,
+            compatibility_layout=True,
         )
         return np.asarray(reducer.fit_transform(vectors), np.float32)
 

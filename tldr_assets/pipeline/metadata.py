@@ -15,7 +15,7 @@ def declared_metadata(table: Table) -> dict[str, Any]:
     columns = [
         dg.TableColumn(
             column.name,
-            str(column.dtype),
+            column.type_name,
             column.description,
             dg.TableColumnConstraints(nullable=column.name not in table.stored_key),
         )

@@ -1,7 +1,6 @@
 """The project as a resource, and the three IO managers over it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
 from typing import get_args
@@ -9,6 +8,7 @@ from typing import get_args
 import dagster as dg
 import polars as pl
 
+from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import table_named
@@ -55,7 +55,10 @@ def project_resources(home: Path, on_written: Callable[[str], None]) -> dict[str
     @dg.resource(description=f"The project in {home}. Its runs take turns.")
     def build(context: dg.InitResourceContext) -> Iterator[Build]:
         project = Project(home)
-        with project.lock("build") if context.run else nullcontext():
+        if not (context.run and context.instance):  # a notebook loading an asset waits for nobody
+            yield Build(project)
+            return
+        with project.lock("build"), pooled_event_log(context.instance):
             yield Build(project)
 
     def io_manager(role: Role) -> dg.IOManagerDefinition:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.pipeline.factory import build_definitions
 from tldr_assets.pipeline.jobs import daily_job, range_tags
 from tldr_assets.project.create import prepare_instance
@@ -21,12 +22,13 @@ class Runner:
         self._job = build_definitions(project, on_written).resolve_job_def(daily_job.name)
 
     def execute(self, run: Run, tags: Mapping[str, str] | None = None) -> None:
-        self._job.execute_in_process(
-            instance=self._instance,
-            asset_selection=[dg.AssetKey(name) for name in sorted(run.tables)],
-            tags={**range_tags(run), **_LAUNCHED_HERE, **(tags or {})},
-            run_config=_QUIET,
-        )
+        with pooled_event_log(self._instance):
+            self._job.execute_in_process(
+                instance=self._instance,
+                asset_selection=[dg.AssetKey(name) for name in sorted(run.tables)],
+                tags={**range_tags(run), **_LAUNCHED_HERE, **(tags or {})},
+                run_config=_QUIET,
+            )
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import dagster as dg
 
@@ -24,6 +25,6 @@ class Step:
     def settings(self) -> Settings:
         return self.build.settings
 
-    def show(self, day: date, metadata: dict[str, dg.MetadataValue[object] | int | float]) -> None:
+    def show(self, day: date, metadata: dict[str, Any]) -> None:
         """Add to what the UI shows for one day of the asset."""
         self.context.add_asset_metadata(metadata, partition_key=day.isoformat())

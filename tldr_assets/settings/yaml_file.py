@@ -15,6 +15,11 @@ Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_USUAL_SLIPS = {
+    b"\t": "indent with spaces, not tabs",
+    "\N{NO-BREAK SPACE}".encode(): "a no-break space stands where a plain one should",
+    b"```": "remove the Markdown fence",
+}
 
 
 class YamlFile:
@@ -26,19 +31,22 @@ class YamlFile:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._lines: dict[Place, int] = {}
+        data = path.read_bytes() if path.exists() else b""
         try:
-            root = yaml.compose(path.read_bytes() if path.exists() else b"", yaml.CBaseLoader)
+            root = yaml.compose(data, yaml.CBaseLoader)
             self.values: Any = (self._read(root, ()) if root else None) or {}
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            cause = " ".join(filter(None, [error.problem, error.context]))
-            raise SettingsError(f"{self.name}, line {mark.line + 1 if mark else 1}: not valid YAML: {cause}") from None
+            line = mark.line if mark else 0
+            nearby = b"\n".join(data.splitlines()[max(line - 1, 0) : line + 1])
+            cause = next((hint for sign, hint in _USUAL_SLIPS.items() if sign in nearby), error.problem)
+            if cause and cause.startswith("mapping values are not allowed"):
+                cause = "check the indentation, and put quotes around text that has a colon"
+            raise SettingsError(f"{self.name}, line {line + 1}: not valid YAML: {cause}") from None
         except yaml.YAMLError:
             raise SettingsError(f"{self.name}: not readable as text; save it as UTF-8") from None
         except RecursionError:
             raise SettingsError(f"{self.name}: nested too deeply, or refers to itself") from None
-        except OSError as error:
-            raise SettingsError(f"{path}: {error.strerror}") from None
 
     def parse(
         self, model: type[Model], values: Any, at: Place = (), elsewhere: Mapping[Place, str] | None = None
@@ -73,7 +81,8 @@ class YamlFile:
             return [item for item in items if item is not None]
         if isinstance(node, yaml.MappingNode):
             return self._read_mapping(node, place)
-        return None if not node.style and node.value in _NULLS else node.value
+        quoted = isinstance(node, yaml.ScalarNode) and node.style
+        return None if node.value in _NULLS and not quoted else node.value
 
     def _read_mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         merged: dict[str, Any] = {}

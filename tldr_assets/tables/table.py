@@ -20,6 +20,12 @@ class Column(NamedTuple):
     dtype: pl.DataType | type[pl.DataType]
     description: str
 
+    @property
+    def type_name(self) -> str:
+        if isinstance(self.dtype, pl.List):
+            return f"List({self.dtype.inner.base_type()})"
+        return str(self.dtype.base_type())
+
 
 DAY = Column("day", pl.Date, "The partition: a date in the project's time zone.")
 CONTENT_ID = Column("content_id", pl.String, "The article.")
