@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tldr_assets.project.lineage import RECIPES
 from tldr_assets.settings.template import every_setting
+from tldr_assets.tables import catalogue
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 NOTICE = "<!-- Written by scripts/write_reference.py; edit the declarations, not this page. -->"
@@ -17,8 +17,7 @@ def tables_page() -> str:
         "Each table is the asset of the same name. Read one with `tldr_assets.load(NAME)` or `tldr-assets export`.",
         "Key columns are in bold. Times are in UTC.",
     ]
-    for name, recipe in RECIPES.items():
-        table = recipe.table
+    for name, table in catalogue().items():
         lines += ["", f"## {name}", "", f"One row per {table.grain}. Stored in the {table.role}.", ""]
         lines += ["| Column | Type | Holds |", "|---|---|---|"]
         for column in table.stored_columns:

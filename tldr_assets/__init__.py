@@ -4,12 +4,31 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tldr_assets.errors import InputError, ModelError, SettingsError, StoreError, TableError, TldrError
+from tldr_assets.errors import (
+    InputError,
+    MissingExtraError,
+    ModelError,
+    NotFoundError,
+    SettingsError,
+    StoreError,
+    TableError,
+    TldrError,
+)
 
 if TYPE_CHECKING:
     from tldr_assets.project.reading import load
 
-__all__ = ["InputError", "ModelError", "SettingsError", "StoreError", "TableError", "TldrError", "load"]
+__all__ = [
+    "InputError",
+    "MissingExtraError",
+    "ModelError",
+    "NotFoundError",
+    "SettingsError",
+    "StoreError",
+    "TableError",
+    "TldrError",
+    "load",
+]
 
 # These libraries report usage unless told otherwise before they are imported.
 os.environ.setdefault("DAGSTER_DISABLE_TELEMETRY", "1")

@@ -23,3 +23,11 @@ class StoreError(TldrError):
 
 class TableError(TldrError):
     """A table is unknown, or a frame breaks its table's declaration."""
+
+
+class NotFoundError(TldrError):
+    """There is no such reader, request, article or other thing."""
+
+
+class MissingExtraError(TldrError):
+    """A feature needs an optional dependency that isn't installed."""

@@ -1,5 +1,8 @@
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -7,6 +10,7 @@ from hypothesis import settings
 
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.sources.models import open_encoder
+from tldr_assets_tests import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -56,3 +60,19 @@ def browser():
         missing("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def server():
+    """`server("postgres")` is the URL of a real one, started on first use and shared by the tests."""
+    with ExitStack() as stack:
+
+        @cache
+        def start(name):
+            try:
+                module = import_module(f"{servers.__name__}.{name}")
+                return stack.enter_context(module.running(stack.enter_context(servers.scratch_folder())))
+            except servers.NotInstalledError:
+                missing(f"{name} (`uv run -m tldr_assets_tests.servers install {name}`)")
+
+        yield start

@@ -1,11 +1,11 @@
-"""The `tldr-assets` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""The `tldr-assets` command."""
 
 from typing import Any
 
 import click
 
-from tldr_assets.cli import building, projects, tables
 from tldr_assets.cli.options import home_option
+from tldr_assets.discover import discover
 from tldr_assets.errors import TldrError
 
 
@@ -28,5 +28,6 @@ def main() -> None:
     """A tailored daily report: the few things each reader asked to know, once, with the evidence."""
 
 
-for _command in (projects.demo, projects.init, projects.dev, building.run, tables.export):
-    main.add_command(_command)
+_found = discover("tldr_assets.cli.commands", click.Command)
+_nested = [command for group in _found if isinstance(group, click.Group) for command in group.commands.values()]
+main.commands = {str(command.name): command for command in _found if command not in _nested}

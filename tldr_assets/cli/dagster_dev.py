@@ -9,6 +9,7 @@ from contextlib import suppress
 import click
 
 from tldr_assets.errors import TldrError
+from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.create import prepare_instance
 from tldr_assets.project.folder import Project
 from tldr_assets.project.home import HOME_VARIABLE
@@ -19,7 +20,7 @@ _SECONDS_BETWEEN_LOOKS = 5
 
 
 def serve_dagster(project: Project, port: int) -> int:
-    project.collect()  # so that the calendar reaches back to whatever is in the inbox
+    collect_files(project)  # so that the calendar reaches back to whatever is in the inbox
     instance = prepare_instance(project.home)
     shown = _definitions_depend_on(project)
     # A shell's `&` starts programs with SIGINT ignored, and Dagster would inherit that and never stop.

@@ -7,6 +7,7 @@ import click
 
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
 from tldr_assets.project.build import Build
+from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, map_is_due
@@ -49,7 +50,7 @@ def collect_and_build(
 
 def _collect(project: Project) -> None:
     with progress_bar("Collecting"):
-        collected = project.collect()
+        collected = collect_files(project)
     if collected.new or collected.revised:
         revised = f" and {count(collected.revised, 'revision')}" if collected.revised else ""
         click.echo(f"Collected {count(collected.new, 'new item')}{revised}.")

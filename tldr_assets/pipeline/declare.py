@@ -16,7 +16,8 @@ from tldr_assets.pipeline.resources import BUILD
 from tldr_assets.pipeline.step import Step
 from tldr_assets.project.build import split_days
 from tldr_assets.project.fingerprints import code_version, window
-from tldr_assets.project.lineage import RECIPES, Recipe
+from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.lineage.recipe import Recipe
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.table import Table
 
@@ -61,7 +62,7 @@ class Declared:
 
     def _materialize(self, step: Step, inputs: dict[str, pl.DataFrame]) -> Iterator[Any]:
         recipe, table = self.recipe, self.recipe.table
-        for given in (*recipe.inputs, *recipe.look_back, *recipe.after):
+        for given in recipe.upstream:
             step.build.require_built(given, step.days)
         frame = self.compute(step, **inputs)
         # Checks come first, so that a table that is refused for its keys still says so in the UI.

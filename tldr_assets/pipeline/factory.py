@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 import dagster as dg
 
-from tldr_assets.pipeline.assets import DECLARED
-from tldr_assets.pipeline.jobs import daily_job, daily_schedule
+from tldr_assets.discover import discover
+from tldr_assets.pipeline import assets, automation
+from tldr_assets.pipeline.declare import Declared
+from tldr_assets.pipeline.part import Part
 from tldr_assets.pipeline.resources import project_resources
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
@@ -20,12 +22,14 @@ def build_definitions(project: Project, on_written: Callable[[str], None] = lamb
     calendar = dg.DailyPartitionsDefinition(start_date=start.isoformat(), timezone=project.settings.zone, end_offset=1)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
-        assets = [declared.to_asset(calendar, project.settings.look_back_days) for declared in DECLARED]
-    return dg.Definitions(
-        assets=assets,
-        jobs=[daily_job],
-        schedules=[daily_schedule(project, start)],
-        resources=project_resources(project.home, on_written),
-        # Steps take milliseconds; a process for each would take seconds.
-        executor=dg.in_process_executor,
+        daily = [
+            each.to_asset(calendar, project.settings.look_back_days) for each in discover(assets.__name__, Declared)
+        ]
+        parts = [
+            part.define(project, calendar) for home in (assets, automation) for part in discover(home.__name__, Part)
+        ]
+    # Steps take milliseconds; a process for each would take seconds.
+    core = dg.Definitions(
+        assets=daily, resources=project_resources(project.home, on_written), executor=dg.in_process_executor
     )
+    return dg.Definitions.merge(core, *parts)

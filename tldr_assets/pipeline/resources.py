@@ -11,8 +11,8 @@ import polars as pl
 from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
-from tldr_assets.project.lineage import table_named
 from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables import table_named
 from tldr_assets.tables.table import Role, Table
 
 BUILD = "build"

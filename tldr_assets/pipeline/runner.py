@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from tldr_assets.pipeline.automation.daily import daily_job, range_tags
 from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.pipeline.factory import build_definitions
-from tldr_assets.pipeline.jobs import daily_job, range_tags
 from tldr_assets.project.create import prepare_instance
 from tldr_assets.project.folder import Project
 from tldr_assets.project.plan import Run

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
-from tldr_assets.digest import digest
 from tldr_assets.errors import StoreError
+from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.fingerprints import EMPTY, Lookup, fingerprints_of
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
@@ -15,10 +15,8 @@ from tldr_assets.project.request_history import RequestVersions
 from tldr_assets.sources.collect import Collected
 from tldr_assets.sources.landing import LandedDay
 from tldr_assets.stores.tables import UNDATED
-from tldr_assets.tables.intake import RAW_CONTENT, REFUSALS
 from tldr_assets.tables.map import MAP_MODEL
 from tldr_assets.tables.matching import REQUESTS
-from tldr_assets.tables.names import REFERENCE_KNOWLEDGE
 from tldr_assets.tables.table import Table
 
 
@@ -48,9 +46,12 @@ class Build:
             return self.project.request_history.record(self.project.roster, self.days_with_input(REQUESTS), days)
 
     def collect(self) -> Collected:
-        collected = self.project.collect()
+        collected = collect_files(self.project)
         self.landed = self.project.landing.days()
         return collected
+
+    def landed_version(self, day: date) -> str:
+        return self.landed[day].version if day in self.landed else EMPTY
 
     def items_on(self, days: Iterable[date]) -> int:
         return sum(self.landed[day].items for day in days if day in self.landed)
@@ -70,8 +71,8 @@ class Build:
         return [day for day, fingerprint in current.items() if self.stored(table)[day] == fingerprint]
 
     def fingerprints(self, table: Table, days: Collection[date], of: Lookup) -> dict[date, str]:
-        outside = {day: self._outside(table, day) for day in days}
-        return fingerprints_of(RECIPES[table.name], outside, self.settings, of)
+        recipe = RECIPES[table.name]
+        return fingerprints_of(recipe, {day: recipe.outside(self, day) for day in days}, self.settings, of)
 
     def read(self, table: Table, days: Sequence[date]) -> pl.DataFrame:
         stored = [day for day in sorted(days) if self.stored(table).get(day, EMPTY) != EMPTY]
@@ -100,15 +101,6 @@ class Build:
 
     def _hold(self, table: Table, frames: Mapping[date, pl.DataFrame]) -> None:
         self._frames.update({(table.name, day): frame for day, frame in frames.items()})
-
-    def _outside(self, table: Table, day: date) -> str:
-        if table is RAW_CONTENT or table is REFUSALS:
-            return self.landed[day].version if day in self.landed else EMPTY
-        if table is REQUESTS:
-            return self.request_versions.version_on(day)
-        if table is REFERENCE_KNOWLEDGE:
-            return digest(self.project.known_names)
-        return ""
 
 
 def split_days(frame: pl.DataFrame, days: Sequence[date]) -> dict[date, pl.DataFrame]:

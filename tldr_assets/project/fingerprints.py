@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tldr_assets
 from tldr_assets.digest import digest
-from tldr_assets.project.lineage import Recipe
+from tldr_assets.project.lineage.recipe import Recipe
 from tldr_assets.settings.project import Settings
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.table import Table

@@ -17,7 +17,6 @@ from tldr_assets.project.request_history import RequestHistory
 from tldr_assets.settings.project import read_settings
 from tldr_assets.settings.readers import Roster, read_readers
 from tldr_assets.settings.reference import KnownName, read_reference
-from tldr_assets.sources.collect import Collected, collect
 from tldr_assets.sources.landing import Landing
 from tldr_assets.sources.models import open_encoder
 from tldr_assets.stores.files import Files, LocalFiles
@@ -67,10 +66,6 @@ class Project:
 
     def calendar_start(self) -> date:
         return min([self.today() - _NEW_CALENDAR, *self.landing.days()])
-
-    def collect(self) -> Collected:
-        with self.lock("collect"):
-            return collect(self.home, self.landing, self.settings.intake, self.zone, datetime.now(self.zone))
 
     @contextmanager
     def lock(self, name: str, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:

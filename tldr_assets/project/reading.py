@@ -8,7 +8,7 @@ import polars as pl
 
 from tldr_assets.errors import TableError
 from tldr_assets.project.folder import Project
-from tldr_assets.project.lineage import table_named
+from tldr_assets.tables import table_named
 from tldr_assets.tables.table import Table
 
 Day = date | str | None

@@ -7,14 +7,20 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 import orjson
-from pydantic import Field, field_validator
+from pydantic import Field, SecretStr, field_validator
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.embeddings import EmbeddingSettings
+from tldr_assets.settings.feeds import FeedSource, FetchSettings
 from tldr_assets.settings.intake import IntakeSettings
 from tldr_assets.settings.map import MapSettings
 from tldr_assets.settings.matching import MatchingSettings
-from tldr_assets.settings.section import Section, plain_key
+from tldr_assets.settings.names import NameSettings
+from tldr_assets.settings.releases import ReleaseSettings
+from tldr_assets.settings.search import SearchSettings
+from tldr_assets.settings.section import Many, Section, plain_key
+from tldr_assets.settings.sources import FolderSource
+from tldr_assets.settings.stores import StoreSettings
 from tldr_assets.settings.stories import EntrySettings, StorySettings
 from tldr_assets.settings.topics import TopicSettings
 from tldr_assets.settings.yaml_file import Place, YamlFile
@@ -26,13 +32,23 @@ class Settings(Section):
     zone: str = Field(default="UTC", description="The time zone that decides an article's day, such as Europe/Berlin.")
     build_at: time = Field(default=time(6), description="When the daily schedule runs, in that zone.")
     look_back_days: int = Field(default=7, ge=0, le=90, description="How long a story counts as already told.")
+    lake: SecretStr | None = Field(default=None, description="`s3://bucket/prefix`, to keep all data there.")
+    warehouse: SecretStr | None = Field(default=None, description="`postgresql://…`, for the tables that people query.")
+    graph: SecretStr | None = Field(default=None, description="`neo4j://…`, for the knowledge graph.")
+    feeds: Many[FeedSource] = Field(default=(), description="Feeds to collect; `add` writes them here.")
+    folders: Many[FolderSource] = Field(default=(), description="Folders and S3 prefixes to collect, likewise.")
+    stores: StoreSettings = Field(default_factory=StoreSettings)
+    fetching: FetchSettings = Field(default_factory=FetchSettings)
     intake: IntakeSettings = Field(default_factory=IntakeSettings)
     embeddings: EmbeddingSettings = Field(default_factory=EmbeddingSettings)
+    names: NameSettings = Field(default_factory=NameSettings)
     matching: MatchingSettings = Field(default_factory=MatchingSettings)
     stories: StorySettings = Field(default_factory=StorySettings)
     entries: EntrySettings = Field(default_factory=EntrySettings)
     topics: TopicSettings = Field(default_factory=TopicSettings)
     map: MapSettings = Field(default_factory=MapSettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
+    releases: ReleaseSettings = Field(default_factory=ReleaseSettings)
 
     @field_validator("zone")
     @classmethod

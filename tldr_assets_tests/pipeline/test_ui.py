@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -15,10 +14,11 @@ from pathlib import Path
 from playwright.sync_api import Error, expect
 
 from tldr_assets_tests.projects import MATCH, OIL_CUT, OIL_FIELD
+from tldr_assets_tests.servers import free_port
 
 CHECKOUT = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 150
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -33,9 +33,7 @@ def eventually(condition):
 
 @contextmanager
 def dagster_ui(browser, home, program):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     server = subprocess.Popen(
         [PROGRAMS / program, "dev", "--port", str(port)],
         cwd=home.path,
@@ -62,14 +60,14 @@ def dagster_ui(browser, home, program):
         server.wait(60)
 
 
-def materialize(page, partitions, button):
-    page.goto("/asset-groups")
-    expect(page.get_by_text("report_entries").first).to_be_attached()
+def materialize(page, partitions):
+    page.goto("/locations/tldr_assets.definitions/jobs/daily_report")
+    expect(page.get_by_text("briefing").first).to_be_attached()
     page.get_by_role("button", name="Materialize all").click()
-    selection = page.get_by_role("dialog").get_by_placeholder(re.compile("ex:"))
+    selection = page.get_by_role("dialog").get_by_role("textbox")
     selection.fill(partitions)
     selection.press("Enter")
-    page.get_by_role("dialog").get_by_role("button", name=re.compile(button)).click()
+    page.get_by_role("dialog").get_by_role("button", name=re.compile("^Launch")).click()
 
 
 def all_succeeded(home, count):
@@ -85,11 +83,11 @@ def test_a_fresh_project_materializes_a_day_and_a_backfill(browser, home):
         home.drop(day, article)
 
     with dagster_ui(browser, home, "tldr-assets") as page:
-        materialize(page, str(days[2]), "Launch")
+        materialize(page, str(days[2]))
         eventually(lambda: home.load("umap_coords").height == 1)
         assert "Skarv" in home.report(days[2]).read_text()
 
-        materialize(page, f"[{days[0]}...{days[2]}]", "Launch")
+        materialize(page, f"[{days[0]}...{days[2]}]")
         eventually(lambda: home.load("umap_coords").height == 3 and all_succeeded(home, 2))
         assert home.stale() == {}
 

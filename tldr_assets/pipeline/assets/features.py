@@ -3,13 +3,11 @@ from datetime import date
 import polars as pl
 
 from tldr_assets.briefing.embed import embed_articles
-from tldr_assets.briefing.names import find_mentions
 from tldr_assets.briefing.search_index import index_articles
 from tldr_assets.briefing.terms import article_terms
 from tldr_assets.pipeline.declare import all_days, each_day
 from tldr_assets.pipeline.step import Step
 from tldr_assets.tables.features import EMBEDDINGS, SEARCH_INDEX, TERMS
-from tldr_assets.tables.names import MENTIONS
 
 
 @all_days(EMBEDDINGS, "onnx")
@@ -24,12 +22,6 @@ def embeddings(step: Step, content: pl.DataFrame) -> pl.DataFrame:
 def terms(step: Step, content: pl.DataFrame) -> pl.DataFrame:
     """Its words, stemmed and counted, for matching and for grouping stories."""
     return article_terms(content)
-
-
-@all_days(MENTIONS, priority=1)
-def mentions(step: Step, content: pl.DataFrame, reference_knowledge: pl.DataFrame) -> pl.DataFrame:
-    """People, organisations and places, joined to the reference knowledge where it has them."""
-    return find_mentions(content, reference_knowledge)
 
 
 @each_day(SEARCH_INDEX, "faiss")

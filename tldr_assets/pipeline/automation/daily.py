@@ -1,10 +1,11 @@
 """The daily job, and the schedule that keeps it up to date."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 
 import dagster as dg
 
+from tldr_assets.pipeline.part import Part
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
@@ -26,8 +27,9 @@ def range_tags(run: Run) -> dict[str, str]:
     }
 
 
-def daily_schedule(project: Project, calendar_start: date) -> dg.ScheduleDefinition:
-    at, home = project.settings.build_at, project.home
+@Part
+def daily(project: Project, calendar: dg.DailyPartitionsDefinition) -> dg.Definitions:
+    at, home, calendar_start = project.settings.build_at, project.home, calendar.start.date()
 
     @dg.schedule(
         job=daily_job,
@@ -46,4 +48,4 @@ def daily_schedule(project: Project, calendar_start: date) -> dg.ScheduleDefinit
         for run in cut_into_runs({day: RECIPES for day in days if calendar_start <= day <= today}, build):
             yield dg.RunRequest(run_key=f"{run.first}/{run.last}", tags=range_tags(run))
 
-    return every_morning
+    return dg.Definitions(jobs=[daily_job], schedules=[every_morning])

@@ -1,17 +1,9 @@
 import polars as pl
 
 from tldr_assets.briefing.graph import GraphInputs, build_edges, build_nodes
-from tldr_assets.briefing.reference import reference_table
 from tldr_assets.pipeline.declare import all_days
 from tldr_assets.pipeline.step import Step
 from tldr_assets.tables.graph import GRAPH_EDGES, GRAPH_NODES
-from tldr_assets.tables.names import REFERENCE_KNOWLEDGE
-
-
-@all_days(REFERENCE_KNOWLEDGE, priority=1)
-def reference_knowledge(step: Step) -> pl.DataFrame:
-    """From reference.yaml: names, their aliases and the links between them."""
-    return reference_table(step.project.known_names)
 
 
 @all_days(GRAPH_NODES, priority=-1)

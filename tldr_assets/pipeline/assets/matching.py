@@ -1,0 +1,23 @@
+from datetime import date
+
+import polars as pl
+
+from tldr_assets.briefing.matching import embed_requests, match_day
+from tldr_assets.pipeline.declare import all_days, each_day
+from tldr_assets.pipeline.step import Step
+from tldr_assets.tables.matching import MATCHES, REQUESTS
+
+
+@all_days(REQUESTS, "onnx")
+def requests(step: Step) -> pl.DataFrame:
+    """From readers.yaml. An edit applies from the latest built day on; earlier days keep the requests they had."""
+    for fault in step.project.roster.faults:
+        step.context.log.error("%s", fault)
+    written = step.build.request_versions.requests_on(day for day in step.days if day in step.build.landed)
+    return embed_requests(written, step.project.encoder) if written.height else REQUESTS.empty()
+
+
+@each_day(MATCHES)
+def matches(step: Step, day: date, reference_knowledge: pl.DataFrame, **frames: pl.DataFrame) -> pl.DataFrame:
+    """Meaning, words and the knowledge graph fused into a score, and the decision on relevance."""
+    return match_day(day, **frames, reference=reference_knowledge, settings=step.settings.matching)

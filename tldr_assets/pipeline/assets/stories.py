@@ -1,0 +1,28 @@
+from datetime import date
+
+import polars as pl
+
+from tldr_assets.briefing.entries import compose_entries
+from tldr_assets.briefing.links import link_stories
+from tldr_assets.briefing.stories import group_stories
+from tldr_assets.pipeline.declare import each_day
+from tldr_assets.pipeline.step import Step
+from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS
+
+
+@each_day(STORIES)
+def stories(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+    """Articles on the same event share a story."""
+    return group_stories(**frames, settings=step.settings.stories)
+
+
+@each_day(STORY_LINKS)
+def story_links(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+    """How running stories continue from day to day."""
+    return link_stories(day, **frames, settings=step.settings.stories)
+
+
+@each_day(REPORT_ENTRIES)
+def report_entries(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+    """New stories and updates, with quoted sentences. A repeat with nothing new is left out."""
+    return compose_entries(day, **frames, settings=step.settings.entries)

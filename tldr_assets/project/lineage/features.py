@@ -1,0 +1,7 @@
+from tldr_assets.project.lineage.recipe import Recipe
+from tldr_assets.tables.features import EMBEDDINGS, SEARCH_INDEX, TERMS
+from tldr_assets.tables.intake import CONTENT
+
+embeddings = Recipe(EMBEDDINGS, "features", inputs=(CONTENT,), settings=("embeddings",))
+terms = Recipe(TERMS, "features", inputs=(CONTENT,))
+search_index = Recipe(SEARCH_INDEX, "features", inputs=(EMBEDDINGS,))

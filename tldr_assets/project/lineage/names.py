@@ -1,0 +1,9 @@
+from tldr_assets.digest import digest
+from tldr_assets.project.lineage.recipe import Recipe
+from tldr_assets.tables.intake import CONTENT
+from tldr_assets.tables.names import MENTIONS, REFERENCE_KNOWLEDGE
+
+reference_knowledge = Recipe(
+    REFERENCE_KNOWLEDGE, "intake", outside=lambda build, day: digest(build.project.known_names)
+)
+mentions = Recipe(MENTIONS, "features", inputs=(CONTENT, REFERENCE_KNOWLEDGE), settings=("names",))

@@ -1,0 +1,16 @@
+from tldr_assets.project.lineage.recipe import Recipe
+from tldr_assets.tables.features import EMBEDDINGS, TERMS
+from tldr_assets.tables.intake import CONTENT
+from tldr_assets.tables.matching import MATCHES, REQUESTS
+from tldr_assets.tables.names import MENTIONS
+from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS
+
+stories = Recipe(STORIES, "briefing", inputs=(CONTENT, EMBEDDINGS, TERMS, MENTIONS), settings=("stories",))
+story_links = Recipe(STORY_LINKS, "briefing", look_back=(STORIES, EMBEDDINGS, TERMS, MENTIONS), settings=("stories",))
+report_entries = Recipe(
+    REPORT_ENTRIES,
+    "briefing",
+    inputs=(REQUESTS,),
+    look_back=(MATCHES, STORIES, STORY_LINKS, CONTENT, MENTIONS),
+    settings=("entries",),
+)

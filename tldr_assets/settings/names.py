@@ -1,0 +1,7 @@
+"""How names are found."""
+
+from tldr_assets.settings.section import Section
+
+
+class NameSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Where dated releases are published."""
+
+from tldr_assets.settings.section import Section
+
+
+class ReleaseSettings(Section):
+    pass
