@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tldr_assets.briefing.document import (
+from tldr_assets.briefing.report.document import (
     EarlierEntry,
     Entry,
     Funnel,

@@ -4,7 +4,7 @@ import re
 from unicodedata import is_normalized
 from urllib.parse import quote
 
-from tldr_assets.briefing.document import EarlierEntry
+from tldr_assets.briefing.report.document import EarlierEntry
 from tldr_assets.digest import digest
 
 _SAFE_NAME = re.compile(r"\w([\w .-]{0,48}\w)?")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tldr_assets.briefing.document import Entry, Outlet, Report, Section
+from tldr_assets.briefing.report.document import Entry, Outlet, Report, Section
 from tldr_assets.delivery import wording
 from tldr_assets.delivery.links import earlier_link, web_link
 

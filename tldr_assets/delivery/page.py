@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from tldr_assets.briefing.document import Report
+from tldr_assets.briefing.report.document import Report
 from tldr_assets.delivery import wording
 from tldr_assets.delivery.links import earlier_link, story_anchor, web_link
 

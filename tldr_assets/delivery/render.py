@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from tldr_assets.briefing.document import Report
+from tldr_assets.briefing.report.document import Report
 from tldr_assets.delivery.links import file_stem
 from tldr_assets.delivery.markdown import render_markdown
 from tldr_assets.delivery.page import render_html

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from tldr_assets.briefing.document import Entry, Funnel, Point, Problem, Report, RisingTopic, Section
+from tldr_assets.briefing.report.document import Entry, Funnel, Point, Problem, Report, RisingTopic, Section
 
 # Spelled out because strftime would follow the locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

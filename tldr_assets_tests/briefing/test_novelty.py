@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tldr_assets.briefing.article import Article
-from tldr_assets.briefing.novelty import new_sentences
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.novelty import new_sentences
 
 STRIKE = "Dock workers in Norland ended their strike on Monday after talks with the port authority."
 TOLL = "The storm left 12 people dead and 30 injured along the coast."

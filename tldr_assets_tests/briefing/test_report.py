@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from tldr_assets.briefing.document import EarlierEntry, Funnel, Outlet, Problem, Report, RisingTopic
 from tldr_assets.briefing.report import compose_reports
+from tldr_assets.briefing.report.document import EarlierEntry, Funnel, Outlet, Problem, Report, RisingTopic
 from tldr_assets.errors import StoreError
 from tldr_assets.tables.intake import REFUSALS
 from tldr_assets.tables.matching import MATCHES, REQUESTS

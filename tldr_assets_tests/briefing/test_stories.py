@@ -8,9 +8,8 @@ import pytest
 
 from tldr_assets.briefing.embed import embed_articles, to_column
 from tldr_assets.briefing.entries import compose_entries, headline_of
-from tldr_assets.briefing.links import link_stories
 from tldr_assets.briefing.names import find_mentions
-from tldr_assets.briefing.stories import group_stories
+from tldr_assets.briefing.stories import group_stories, link_stories
 from tldr_assets.briefing.terms import article_terms
 from tldr_assets.settings.stories import EntrySettings, StorySettings
 from tldr_assets.tables.features import EMBEDDINGS

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tldr_assets.briefing.article import Article
-from tldr_assets.briefing.sentences import split_sentences
-from tldr_assets.briefing.summaries import choose_sentences
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.sentences import split_sentences
+from tldr_assets.briefing.prose.summaries import choose_sentences
 
 BUDGET = [
     "Norland's parliament passed the budget on Monday.",

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tldr_assets.briefing.document import Funnel, Problem, Report, Section
+from tldr_assets.briefing.report.document import Funnel, Problem, Report, Section
 from tldr_assets.delivery.render import file_stem, render_files, render_html, render_markdown, report_table
 from tldr_assets.tables.report import REPORT
 from tldr_assets_tests.reports import entry, report, report_saying

@@ -3,8 +3,7 @@ from datetime import date
 import polars as pl
 
 from tldr_assets.briefing.entries import compose_entries
-from tldr_assets.briefing.links import link_stories
-from tldr_assets.briefing.stories import group_stories
+from tldr_assets.briefing.stories import group_stories, link_stories
 from tldr_assets.pipeline.declare import each_day
 from tldr_assets.pipeline.step import Step
 from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import to_matrix
-from tldr_assets.briefing.likeness import Pairs, Rows, nearest_pairs, weigh_pairs
+from tldr_assets.briefing.stories.likeness import Pairs, Rows, nearest_pairs, weigh_pairs
 from tldr_assets.digest import digest
 from tldr_assets.settings.stories import StorySettings
 from tldr_assets.tables.stories import STORIES

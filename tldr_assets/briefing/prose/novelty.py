@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse, pairwise
 
-from tldr_assets.briefing.article import Article
-from tldr_assets.briefing.sentences import is_whole
-from tldr_assets.briefing.wording import MAYBE, NOT, PASSIVE, WEEKDAYS, is_number, is_outcome
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.sentences import is_whole
+from tldr_assets.briefing.prose.wording import MAYBE, NOT, PASSIVE, WEEKDAYS, is_number, is_outcome
 
 Claims = tuple[str, ...]
 

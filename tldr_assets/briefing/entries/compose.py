@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from tldr_assets.briefing.article import Article
-from tldr_assets.briefing.novelty import new_sentences
-from tldr_assets.briefing.sentences import body_sentences, shorten
-from tldr_assets.briefing.summaries import choose_sentences
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.novelty import new_sentences
+from tldr_assets.briefing.prose.sentences import body_sentences, shorten
+from tldr_assets.briefing.prose.summaries import choose_sentences
 from tldr_assets.settings.stories import EntrySettings
 from tldr_assets.tables.stories import REPORT_ENTRIES
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
-from tldr_assets.briefing import lexicon
+from tldr_assets.briefing.prose import lexicon
 from tldr_assets.briefing.terms import STOP_WORDS
 
 NOT, MAYBE, PASSIVE = "<not>", "<maybe>", "<passive>"

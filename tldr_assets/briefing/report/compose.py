@@ -10,7 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from tldr_assets.briefing.document import (
+from tldr_assets.briefing.entries import headline_of
+from tldr_assets.briefing.report.document import (
     EarlierEntry,
     Entry,
     Funnel,
@@ -22,7 +23,6 @@ from tldr_assets.briefing.document import (
     RisingTopic,
     Section,
 )
-from tldr_assets.briefing.entries import headline_of
 from tldr_assets.tables.topics import OTHER
 
 Row = dict[str, Any]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from tldr_assets.briefing.sentences import body_sentences, is_whole
-from tldr_assets.briefing.wording import claims_of
+from tldr_assets.briefing.prose.sentences import body_sentences, is_whole
+from tldr_assets.briefing.prose.wording import claims_of
 
 # Bounds the cost of a book-length item.
 _MOST_SENTENCES = 1000

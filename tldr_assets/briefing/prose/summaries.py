@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from tldr_assets.briefing.article import Article
-from tldr_assets.briefing.sentences import shorten
-from tldr_assets.briefing.wording import MAYBE, NOT, PASSIVE, claims_of
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.sentences import shorten
+from tldr_assets.briefing.prose.wording import MAYBE, NOT, PASSIVE, claims_of
 
 # What a request's term is worth in a sentence once a quoted sentence has it already.
 _REPEATED = 0.2

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.embed import to_matrix
-from tldr_assets.briefing.likeness import Pairs, nearest_pairs, weigh_pairs
+from tldr_assets.briefing.stories.likeness import Pairs, nearest_pairs, weigh_pairs
 from tldr_assets.settings.stories import StorySettings
 from tldr_assets.tables.stories import STORY_LINKS
 

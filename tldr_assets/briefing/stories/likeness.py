@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import Vectors
+from tldr_assets.briefing.prose.wording import shared_keys
 from tldr_assets.briefing.terms import words_and_stems
-from tldr_assets.briefing.wording import shared_keys
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
