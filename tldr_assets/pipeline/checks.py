@@ -10,6 +10,7 @@ import dagster as dg
 import polars as pl
 
 from tldr_assets.pipeline.step import Step
+from tldr_assets.tables.health import SOURCE_HEALTH
 from tldr_assets.tables.intake import CONTENT, REFUSALS
 from tldr_assets.tables.table import Table
 
@@ -69,6 +70,12 @@ def nothing_refused(step: Step, table: Table, frame: pl.DataFrame) -> list[str]:
     return [f"{row['origin']} {row['place']}: {row['cause']}" for row in frame.iter_rows(named=True)]
 
 
+def sources_are_well(step: Step, table: Table, frame: pl.DataFrame) -> list[str]:
+    """No source failed or went stale."""
+    unwell = frame.filter(pl.col("status").is_in(["failed", "stale"]))
+    return [f"{row['day']}: {row['source']} {row['cause']}" for row in unwell.iter_rows(named=True)]
+
+
 def _finished(step: Step) -> list[date]:
     today = step.project.today()
     return [day for day in step.days if day < today]
@@ -78,6 +85,7 @@ _UNIQUE_KEYS = Check(unique_keys, dg.AssetCheckSeverity.ERROR)
 _CHECKS = {
     CONTENT.name: [_UNIQUE_KEYS, Check(has_articles), Check(volume_is_steady)],
     REFUSALS.name: [Check(nothing_refused)],
+    SOURCE_HEALTH.name: [Check(sources_are_well)],
 }
 
 

@@ -13,11 +13,14 @@ from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.request_history import RequestVersions
 from tldr_assets.sources.collect import Collected
+from tldr_assets.sources.health import HealthDay, HealthLog
 from tldr_assets.sources.landing import LandedDay
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.map import MAP_MODEL
 from tldr_assets.tables.matching import REQUESTS
 from tldr_assets.tables.table import Table
+
+_NO_ITEMS = LandedDay("no items", 0)
 
 
 class Build:
@@ -34,7 +37,13 @@ class Build:
 
     @cached_property
     def landed(self) -> dict[date, LandedDay]:
-        return self.project.landing.days()
+        """The days with input, in order: those with items, and those whose sources' health is itself news."""
+        quiet = {day: _NO_ITEMS for day, health in self.health.items() if health.report_due}
+        return dict(sorted((quiet | self.project.landing.days()).items()))
+
+    @cached_property
+    def health(self) -> dict[date, HealthDay]:
+        return HealthLog(self.project.lake).days()
 
     @cached_property
     def request_versions(self) -> RequestVersions:
@@ -47,7 +56,8 @@ class Build:
 
     def collect(self) -> Collected:
         collected = collect_files(self.project)
-        self.landed = self.project.landing.days()
+        for listing in ("landed", "health"):
+            vars(self).pop(listing, None)
         return collected
 
     def landed_version(self, day: date) -> str:
@@ -83,7 +93,7 @@ class Build:
     def require_built(self, table: Table, days: Collection[date]) -> None:
         """An input that was never built must not pass for a quiet day."""
         needed = [day for day in days if day in self.landed]
-        for day in needed if table.daily else [UNDATED] * bool(needed):
+        for day in needed if table.daily else [UNDATED] * bool(self.items_on(needed)):
             if self.stored(table).get(day, EMPTY) == EMPTY:
                 when = f" for {day}" if table.daily else ""
                 raise StoreError(f"{table.name} has not been built{when}; materialize it first")

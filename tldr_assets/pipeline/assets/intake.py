@@ -3,6 +3,8 @@ import polars as pl
 from tldr_assets.briefing.clean import clean_articles
 from tldr_assets.pipeline.declare import all_days
 from tldr_assets.pipeline.step import Step
+from tldr_assets.sources.health import HealthLog
+from tldr_assets.tables.health import SOURCE_HEALTH
 from tldr_assets.tables.intake import CONTENT, RAW_CONTENT, REFUSALS
 
 
@@ -18,6 +20,12 @@ def raw_content(step: Step) -> pl.DataFrame:
 def refusals(step: Step) -> pl.DataFrame:
     """Kept as it stood, and counted in the report."""
     return step.project.landing.refusals(step.days)
+
+
+@all_days(SOURCE_HEALTH)
+def source_health(step: Step) -> pl.DataFrame:
+    """As it was recorded on the day. The report's header names those that failed or went stale."""
+    return HealthLog(step.project.lake).read(day for day in step.days if day in step.build.landed)
 
 
 @all_days(CONTENT, priority=2)
