@@ -24,7 +24,7 @@ def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) ->
     if (data := files.read(name)) is None:
         return None
     try:
-        _check_version(files, name, int(pl.read_parquet_metadata(io.BytesIO(data)).get(_VERSION_KEY, 0)))
+        check_version(files.location(name), int(pl.read_parquet_metadata(io.BytesIO(data)).get(_VERSION_KEY, 0)))
         return pl.read_parquet(data, columns=list(columns) if columns else None)
     except pl.exceptions.PolarsError as error:
         raise StoreError(f"{files.location(name)} is damaged: {error}") from error
@@ -42,10 +42,10 @@ def read_document(files: Files, name: str) -> dict[str, Any] | None:
         document: dict[str, Any] = orjson.loads(data)
     except orjson.JSONDecodeError as error:
         raise StoreError(f"{files.location(name)} is damaged: {error}") from error
-    _check_version(files, name, document.pop(_VERSION_KEY, 0))
+    check_version(files.location(name), document.pop(_VERSION_KEY, 0))
     return document
 
 
-def _check_version(files: Files, name: str, version: int) -> None:
+def check_version(location: str, version: int) -> None:
     if version > FORMAT_VERSION:
-        raise StoreError(f"{files.location(name)} was written by a newer tldr-assets (format {version}); upgrade")
+        raise StoreError(f"{location} was written by a newer tldr-assets (format {version}); upgrade")
