@@ -1,6 +1,6 @@
-"""Text to vectors, with an ONNX sentence encoder."""
+"""Text to vectors: what an encoder is, the default one, and the `embeddings` table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
@@ -15,7 +15,7 @@ from tldr_assets.errors import ModelError
 Vectors = NDArray[np.float32]
 
 # No tokenizer averages this many characters a token, so cutting the text first changes nothing but the time.
-_CHARACTERS_PER_TOKEN = 12
+CHARACTERS_PER_TOKEN = 12
 
 
 class Encoder(Protocol):
@@ -30,7 +30,7 @@ class Encoder(Protocol):
 class OnnxEncoder:
     """A mean-pooled transformer, given one text per call: int8 vectors would otherwise depend on their batch."""
 
-    def __init__(self, model_file: Path, tokenizer_file: Path, *, max_tokens: int, threads: int) -> None:
+    def __init__(self, model_file: Path, tokenizer_file: Path, *, max_tokens: int, threads: int, identity: str) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -45,9 +45,9 @@ class OnnxEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_tokens)
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._max_characters = max_tokens * _CHARACTERS_PER_TOKEN
+        self._max_characters = max_tokens * CHARACTERS_PER_TOKEN
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
-        self.identity = digest(model_file.name, model_file.stat().st_size, max_tokens)
+        self.identity = identity
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         started: dict[str, Future[Vectors]] = {
@@ -59,8 +59,22 @@ class OnnxEncoder:
         ids = np.array([self._tokenizer.encode(text[: self._max_characters]).ids], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        vector: Vectors = tokens.mean(axis=0)
-        return vector / np.float32(np.linalg.norm(vector))
+        return unit(tokens.mean(axis=0))
+
+
+class OneByOneEncoder:
+    """Any function from a text to a vector. Without batches there is no padding to change the last digits."""
+
+    def __init__(self, embed: Callable[[str], Vectors], identity: str) -> None:
+        self._embed = embed
+        self.identity = identity
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        return np.stack([unit(self._embed(text)) for text in texts]) if texts else np.empty((0, 0), np.float32)
+
+
+def unit(vector: Vectors) -> Vectors:
+    return (vector / np.float32(np.linalg.norm(vector))).astype(np.float32)
 
 
 def full_text() -> pl.Expr:
@@ -90,6 +104,6 @@ def embed_articles(content: pl.DataFrame, encoder: Encoder, known: pl.DataFrame)
     have = set(known["digest"])
     wanted = {key: text for key, text in zip(digests, texts, strict=True) if key not in have}
     fresh = pl.DataFrame([pl.Series("digest", list(wanted), pl.String), to_column(encoder.encode([*wanted.values()]))])
-    return content.select("day", "content_id", digests).join(
+    return content.select("day", "content_id", digests, model=pl.lit(encoder.identity)).join(
         pl.concat([known, fresh]), on="digest", how="left", maintain_order="left"
     )

@@ -12,6 +12,7 @@ EMBEDDINGS = Table(
         CONTENT_ID,
         Column("vector", VECTOR, "The meaning of the title and opening, at unit length."),
         Column("digest", pl.String, "A hash of the model and the text that it read, so that none is embedded twice."),
+        Column("model", pl.String, "A hash of the model. Vectors are comparable only where it is the same."),
     ),
 )
 
