@@ -23,6 +23,7 @@ from tldr_assets.settings.sources import FolderSource
 from tldr_assets.settings.stores import StoreSettings
 from tldr_assets.settings.stories import EntrySettings, StorySettings
 from tldr_assets.settings.topics import TopicSettings
+from tldr_assets.settings.writing import WritingSettings
 from tldr_assets.settings.yaml_file import Place, YamlFile
 
 ENVIRONMENT_PREFIX = "TLDR_ASSETS_"
@@ -45,6 +46,7 @@ class Settings(Section):
     matching: MatchingSettings = Field(default_factory=MatchingSettings)
     stories: StorySettings = Field(default_factory=StorySettings)
     entries: EntrySettings = Field(default_factory=EntrySettings)
+    writing: WritingSettings = Field(default_factory=WritingSettings)
     topics: TopicSettings = Field(default_factory=TopicSettings)
     map: MapSettings = Field(default_factory=MapSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)

@@ -60,13 +60,19 @@ def dagster_ui(browser, home, program):
         server.wait(60)
 
 
-def materialize(page, partitions):
+def materialize(page, partitions, chosen):
     page.goto("/locations/tldr_assets.definitions/jobs/daily_report")
-    expect(page.get_by_text("briefing").first).to_be_attached()
+    expect(page.get_by_text("intake").first).to_be_attached()
     page.get_by_role("button", name="Materialize all").click()
     selection = page.get_by_role("dialog").get_by_role("textbox")
-    selection.fill(partitions)
-    selection.press("Enter")
+
+    def is_chosen():  # the dialog clears what is typed while it is still loading
+        selection.fill(partitions)
+        selection.press("Enter")
+        page.wait_for_timeout(1000)
+        return page.get_by_role("dialog").get_by_text(chosen, exact=True).count()
+
+    eventually(is_chosen)
     page.get_by_role("dialog").get_by_role("button", name=re.compile("^Launch")).click()
 
 
@@ -83,11 +89,11 @@ def test_a_fresh_project_materializes_a_day_and_a_backfill(browser, home):
         home.drop(day, article)
 
     with dagster_ui(browser, home, "tldr-assets") as page:
-        materialize(page, str(days[2]))
+        materialize(page, str(days[2]), "1 partition")
         eventually(lambda: home.load("umap_coords").height == 1)
         assert "Skarv" in home.report(days[2]).read_text()
 
-        materialize(page, f"[{days[0]}...{days[2]}]")
+        materialize(page, f"[{days[0]}...{days[2]}]", "3 partitions")
         eventually(lambda: home.load("umap_coords").height == 3 and all_succeeded(home, 2))
         assert home.stale() == {}
 
