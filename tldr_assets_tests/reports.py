@@ -14,6 +14,7 @@ from tldr_assets.briefing.report.document import (
     Report,
     RisingTopic,
     Section,
+    Written,
 )
 from tldr_assets_tests.frames import DAY
 
@@ -31,7 +32,6 @@ def entry(**given):
         why="Mentions port.",
         outlets=(Outlet("Gazette", "https://gazette.example/port"),),
         date_note=None,
-        earlier=None,
     )
     return replace(usual, **given)
 
@@ -61,16 +61,27 @@ def report_saying(text, url=None):
         why=text,
         outlets=(outlet,),
         date_note=text,
-        earlier=EarlierEntry(DAY - timedelta(1), "s0", text),
+        timeline=(EarlierEntry(DAY - timedelta(1), "s0", text),),
+        pinned=True,
+        split=True,
+        notes=(text,),
     )
     return report(
         full,
         reader=text,
-        problems=(Problem(text, text, 2),),
+        problems=(Problem(text, text, kind="failed"), Problem(text, text, 2)),
         bottom_line=(Point("s1", text, text), Point("s2", text, text)),
         sections=(
             Section(text, f"{text} please", (full,), (replace(full, story_id="s2"),), 1, ()),
-            Section("Other", "", (), (), 0, (text,)),
+            Section("Other", "", (), (), 0, (text,), dropped=1),
+            Section(
+                "Written",
+                "",
+                (entry(story_id="s3", headline="", outlets=(outlet,), written=Written(text, text)),),
+                (),
+                0,
+                (),
+            ),
         ),
         rising_topics=(RisingTopic(text, 6, 1.2, 3),),
         near_misses=(NearMiss("c9", text, text, outlet),),

@@ -48,9 +48,11 @@ def _blocks(report: Report) -> Iterator[str]:
 def _section(section: Section, reader: str) -> Iterator[str]:
     yield f"## {_text(section.request)}"
     for entry in section.entries:
-        status = entry.status.upper()
+        status = f"{'PINNED, ' if entry.pinned else ''}{entry.status.upper()}"
         yield f"### {status}: {_text(heading)}" if (heading := wording.heading(entry)) else f"**{status}**"
-        if quotation := wording.quotation(entry):
+        if entry.written:
+            yield f"{_text(entry.written.text)} *{_text(wording.written_label(entry.written))}*"
+        elif quotation := wording.quotation(entry):
             yield f"> {_text(quotation)}"
         why = [f"Why you: {_text(entry.why)}"] if entry.why else []
         yield "\n".join(f"- {line}" for line in (*why, *_evidence(entry, reader)))
@@ -65,9 +67,13 @@ def _section(section: Section, reader: str) -> Iterator[str]:
 
 def _evidence(entry: Entry, reader: str) -> Iterator[str]:
     yield f"{'Sources' if entry.outlets[1:] else 'Source'}: {', '.join(map(_outlet, entry.outlets))}"
-    if earlier := entry.earlier:
+    for label, note in wording.edit_notes(entry):
+        yield f"**{label}:** {_text(note)}"
+    for earlier in entry.timeline:
         label = f"{wording.short_date(earlier.day)}: {_text(earlier.headline)}"
         yield f"Earlier: [{label}]({earlier_link(reader, earlier)})"
+    if older := wording.before_the_timeline(entry):
+        yield f"Earlier: {older}"
     if entry.date_note:
         yield f"Date: {_text(entry.date_note)}"
 

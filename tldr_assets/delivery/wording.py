@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from tldr_assets.briefing.report.document import Entry, Funnel, Point, Problem, Report, RisingTopic, Section
+from tldr_assets.briefing.report.document import Entry, Funnel, Point, Problem, Report, RisingTopic, Section, Written
 
 # Spelled out because strftime would follow the locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -45,18 +45,29 @@ def notice(report: Report) -> Notice | None:
         lines = [_problem(problem) for problem in report.problems[:_PROBLEMS_SHOWN]]
         if more := len(report.problems[_PROBLEMS_SHOWN:]):
             lines.append(f"And {count(more, 'more file or source', 'more files or sources')}.")
-        if numbers.items:
-            return Notice("Some input could not be read", "This report may be missing news.", tuple(lines), True)
-        return Notice("No input could be read", "There may have been news for you.", tuple(lines), True)
+        if all(problem.kind == "stale" for problem in report.problems):
+            title = "Some sources have gone silent" if report.problems[1:] else "A source has gone silent"
+        elif numbers.items or report.healthy_sources:
+            title = "Some input could not be read"
+        else:
+            return Notice("No input could be read", "There may have been news for you.", tuple(lines), True)
+        return Notice(title, "This report may be missing news.", tuple(lines), True)
+    if not numbers.items and report.healthy_sources:
+        return Notice("A quiet day", f"We checked {count(report.healthy_sources, 'source')} and found no new items.")
     if not numbers.items:
         return Notice("No items arrived", "There was nothing to read, so there may have been news for you.", (), True)
-    if not numbers.for_you:
+    if not numbers.for_you and not any(section.dropped for section in report.sections):
         found = "nothing new for you" if numbers.already_told else "nothing that you asked for"
         return Notice("A quiet day", f"We read {count(numbers.items, 'item')} and found {found}.")
     return None
 
 
 def _problem(problem: Problem) -> str:
+    if problem.kind == "stale":
+        return f"{problem.origin} {problem.detail}."
+    if problem.kind == "failed":
+        since = f"Last read on {short_date(problem.last_success)}" if problem.last_success else "Never read so far"
+        return f"{problem.origin} {problem.detail.rstrip('.')}. {since}."
     if not problem.refused_items:
         return f"{problem.origin}: {problem.detail}"
     example = problem.detail if problem.refused_items == 1 else f"the first at {problem.detail}"
@@ -67,7 +78,7 @@ def bottom_line(report: Report) -> tuple[Point, ...]:
     """The points, unless they would only be read twice in a row: a lone story, or untitled items that come first."""
     points = report.bottom_line
     first = [entry for section in sections(report) for entry in section.entries][: len(points)]
-    bare = {entry.story_id for entry in first if not (heading(entry) and quotation(entry))}
+    bare = {entry.story_id for entry in first if not (entry.written or (heading(entry) and quotation(entry)))}
     return points if len(points) > 1 and bare != {point.story_id for point in points} else ()
 
 
@@ -91,6 +102,27 @@ def quotation(entry: Entry) -> str:
     ).removeprefix("[…] ")
 
 
+def written_label(written: Written) -> str:
+    return f"Written by the model {written.model}, not quoted."
+
+
+def edit_notes(entry: Entry) -> list[tuple[str, str]]:
+    """What analysts added, each with its label."""
+    split = [("Split", "An analyst set this apart from another story.")] if entry.split else []
+    return [("Analyst's note", note) for note in entry.notes] + split
+
+
+def before_the_timeline(entry: Entry) -> str:
+    """For an update whose last entry is older than the look-back."""
+    return "Told in an older report." if entry.status == "update" and not entry.timeline else ""
+
+
+def footer(report: Report) -> str:
+    if any(entry.written for section in report.sections for entry in section.entries):
+        return "Each entry quotes the first outlet named, or is marked as a model's summary of it."
+    return "Each entry quotes the first outlet named." if report.funnel.for_you else ""
+
+
 def request_text(section: Section) -> str:
     return section.text if section.text.rstrip(".").casefold() != section.request.casefold() else ""
 
@@ -101,10 +133,12 @@ def section_note(section: Section) -> str:
     notes = []
     if section.told_under:
         notes.append(f"{'More' if shown else 'Covered'} under {', '.join(section.told_under)}.")
-    elif not shown:
+    elif not shown and not section.dropped:
         notes.append("Nothing new." if section.already_told else "Nothing found.")
     if section.already_told:
         notes.append(f"{count(section.already_told, 'story', 'stories')} left out as already told.")
+    if section.dropped:
+        notes.append(f"{count(section.dropped, 'story', 'stories')} dropped by an analyst.")
     return " ".join(notes)
 
 

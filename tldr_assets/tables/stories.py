@@ -42,7 +42,7 @@ REPORT_ENTRIES = Table(
         Column("summary", pl.String, "The quoted sentences, joined."),
         Column("sentences", TEXTS, "The quoted sentences, in the article's order."),
         Column("why", pl.String, "Why this reader sees it, in words."),
-        Column("earlier_day", pl.Date, "For an update, the day on which the reader was last told."),
+        Column("earlier_day", pl.Date, "For an update, when the reader was last told, if the look-back shows it."),
         Column("earlier_story_id", pl.String, "For an update, the story that they were told."),
         Column("earlier_headline", pl.String, "For an update, that story's headline."),
     ),

@@ -6,6 +6,7 @@ from tldr_assets.briefing.prose.article import Article
 from tldr_assets.briefing.prose.novelty import new_sentences
 
 STRIKE = "Dock workers in Norland ended their strike on Monday after talks with the port authority."
+PLANT = "The Skarv wind farm is due to start generating in 2030"
 TOLL = "The storm left 12 people dead and 30 injured along the coast."
 
 
@@ -21,6 +22,8 @@ def news(today, *told):
         (STRIKE, "Following talks with the port authority, Norland dockers ended their strike yesterday."),
         ("Norland beat Sudland in the rowing final.", "Sudland was defeated by Norland in the rowing final."),
         (TOLL, "Twelve people were killed and 30 hurt in the storm along the coast."),
+        (f"{PLANT} and would supply two million homes.", f"{PLANT}."),
+        (f"{PLANT}, which has not pleased its neighbours.", f"{PLANT}."),
         ("Orvo 4 released", "Orvo ships version 4"),
         ("Kestrel buys Alder for $1,200 million", "Kestrel acquires Alder for 1200 mln dollars"),
         ("Minister Vane resigns", "Minister Vane quits"),
@@ -42,6 +45,9 @@ def test_a_reprint_or_rewording_is_not_news(before, after):
         ("The grant is worth 5 million crowns a year.", "The grant is worth 5 billion crowns a year."),
         ("Output changed by 0.4% in the quarter.", "Output changed by -0.4% in the quarter."),
         ("Rates rose from 4 to 5 percent.", "Rates fell from 5 to 4 percent."),
+        (f"{PLANT} and would supply two million homes.", f"{PLANT} and supplies two million homes."),
+        (f"{PLANT} and would supply two million homes.", f"{PLANT.replace('2030', '2031')}."),
+        ("The rate cut is not happening.", "The rate cut is happening."),
         ("Orvo 4 released", "Orvo 4 withdrawn"),
         ("Orvo 4 released", "Orvo 4.1 released"),
         ("Orvo 4 released", "Orvo 4 bricks phones"),

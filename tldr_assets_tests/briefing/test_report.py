@@ -3,19 +3,34 @@ from datetime import timedelta
 import pytest
 
 from tldr_assets.briefing.report import compose_reports
-from tldr_assets.briefing.report.document import EarlierEntry, Funnel, Outlet, Problem, Report, RisingTopic
+from tldr_assets.briefing.report.document import EarlierEntry, Funnel, Outlet, Problem, Report, RisingTopic, Written
+from tldr_assets.delivery.wording import notice
 from tldr_assets.errors import StoreError
+from tldr_assets.tables.health import SOURCE_HEALTH
 from tldr_assets.tables.intake import REFUSALS
 from tldr_assets.tables.matching import MATCHES, REQUESTS
-from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES
+from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS
 from tldr_assets.tables.topics import TOPIC_METRICS
+from tldr_assets.tables.written import WRITTEN_SUMMARIES
 from tldr_assets_tests.frames import DAY, articles, frame
 from tldr_assets_tests.reports import report_saying
 
 ASKED = [("ana", "Ports", 1), ("ana", "Freight", 2), ("bo", "Oil", 1)]
 
 
-def composed(*content, stories=None, entries=(), matches=(), topics=(), refusals=(), asked=ASKED, reverse=False):
+def composed(
+    *content,
+    stories=None,
+    entries=(),
+    matches=(),
+    topics=(),
+    refusals=(),
+    asked=ASKED,
+    reverse=False,
+    links=(),
+    health=(),
+    written=(),
+):
     """Article n is in story n unless `stories` says otherwise; entries and matches name their article as `at`."""
     stories = stories or range(len(content))
 
@@ -34,6 +49,9 @@ def composed(*content, stories=None, entries=(), matches=(), topics=(), refusals
         "matches": frame(MATCHES, list(map(of_article, matches))),
         "topic_metrics": frame(TOPIC_METRICS, topics),
         "refusals": frame(REFUSALS, refusals),
+        "story_links": frame(STORY_LINKS, links),
+        "source_health": frame(SOURCE_HEALTH, health),
+        "written_summaries": frame(WRITTEN_SUMMARIES, list(map(of_article, written))),
     }
     return compose_reports(
         DAY, zone="UTC", **{name: each.reverse() if reverse else each for name, each in frames.items()}
@@ -71,10 +89,47 @@ def test_an_entry_knows_where_its_quotation_skips_text():
     assert ana.sections[0].entries[0].gaps == (2,)
 
 
-def test_an_update_points_to_the_earlier_entry():
-    earlier = {"earlier_day": DAY - timedelta(2), "earlier_story_id": "old", "earlier_headline": "Port shuts"}
-    ana, _ = composed("a", entries=[{"at": 0, "status": "update"} | earlier])
-    assert ana.sections[0].entries[0].earlier == EarlierEntry(*earlier.values())
+def test_an_updates_timeline_has_only_entries_that_this_reader_was_shown():
+    days = [DAY - timedelta(back) for back in range(5)]
+    links = [
+        {"day": days[at], "story_id": f"s{at}", "earlier_day": days[at + 1], "earlier_story_id": f"s{at + 1}"}
+        for at in range(4)
+    ]
+    earlier = [{"at": 0, "day": days[at], "story_id": f"s{at}", "headline": f"Day {at}"} for at in (1, 2, 4)]
+    earlier[0]["reader"] = "bo"
+    ana, _ = composed("a", entries=[{"at": 0, "status": "update"}, *earlier], links=links)
+    (entry,) = ana.sections[0].entries
+    assert entry.timeline == (EarlierEntry(days[2], "s2", "Day 2"), EarlierEntry(days[4], "s4", "Day 4"))
+
+
+def test_a_written_summary_goes_to_its_reader_unless_it_was_rejected():
+    entries = [{"at": 0}, {"at": 1}, {"at": 0, "reader": "bo", "request": "Oil"}]
+    written = [{"at": 0, "text": "In short.", "model": "tiny"}, {"at": 1, "model": "tiny"}]
+    ana, bo = composed("a", "b", entries=entries, written=written)
+    assert [entry.written for entry in ana.sections[0].entries] == [Written("In short.", "tiny"), None]
+    assert bo.sections[0].entries[0].written is None
+
+
+@pytest.mark.parametrize(
+    ("statuses", "title", "warning"),
+    [
+        (["empty", "empty"], "A quiet day", False),
+        (["empty", "stale"], "A source has gone silent", True),
+        (["empty", "failed"], "Some input could not be read", True),
+        (["failed", "stale"], "No input could be read", True),
+        ([], "No items arrived", True),
+    ],
+)
+def test_a_day_without_articles_is_quiet_only_if_every_source_is_well(statuses, title, warning):
+    health = [
+        {"origin": f"o{at}", "source": f"Feed {at}", "status": status, "cause": f"is {status}"}
+        for at, status in enumerate(statuses)
+    ]
+    shown = notice(composed(health=health)[0])
+    assert (shown.title, shown.warning) == (title, warning)
+    assert [line.partition(".")[0] for line in shown.lines] == [
+        f"{row['source']} {row['cause']}" for row in health if row["status"] != "empty"
+    ]
 
 
 def test_the_bottom_line_is_the_top_three_and_the_rest_keep_their_sections():

@@ -59,7 +59,7 @@ def tell(encoder, *rows, in_full=12):
             for (reader, request), margin in row.get("wanted", {("ana", "News"): 0.1}).items()
         ],
     )
-    requests = frame(REQUESTS, matches.select("reader", "request", text="request").unique().to_dicts())
+    requests = frame(REQUESTS, matches.select("reader", "request", text="request", query="request").unique().to_dicts())
     tables = features(content, encoder) | {"content": content, "matches": matches}
     tables |= {"stories": STORIES.empty(), "story_links": STORY_LINKS.empty()}
     entries = []
@@ -160,6 +160,12 @@ def test_what_was_told_is_decided_per_reader(encoder):
 
 def test_a_story_reprinted_daily_for_a_fortnight_is_told_once(encoder):
     assert tell(encoder, *({"text": FERRY, "day": on(at)} for at in range(14)))["day"].to_list() == [DAY]
+
+
+def test_an_update_never_points_at_a_reprint_that_was_left_out(encoder):
+    reprints = ({"text": FERRY, "day": on(at)} for at in range(10))
+    entries = tell(encoder, *reprints, {"text": f"{FERRY} Police arrested the ferry's captain.", "day": on(10)})
+    assert entries["day", "status", "earlier_day"].rows() == [(DAY, "new", None), (on(10), "update", None)]
 
 
 def test_an_update_quotes_what_is_new_though_a_reprint_matches_better(encoder):

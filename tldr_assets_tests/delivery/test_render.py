@@ -115,7 +115,7 @@ def test_text_stays_text_in_markdown(text):
 
     tokens = parsed(render_markdown(report_saying(text)))
     assert structure(tokens) == structure(parsed(render_markdown(report_saying("plain"))))
-    assert f"UPDATE: {' '.join(text.split())}" in [token.content for token in tokens]
+    assert f"PINNED, UPDATE: {' '.join(text.split())}" in [token.content for token in tokens]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The `mentions` table: known names first, then whatever else the finder sees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import polars as pl
@@ -9,15 +9,17 @@ from tldr_assets.briefing.names.finder import find_names
 from tldr_assets.briefing.names.known import KnownNames
 from tldr_assets.tables.names import MENTIONS
 
+Finder = Callable[[str, str, Mapping[str, str]], dict[str, tuple[str, int]]]
 
-def find_mentions(content: pl.DataFrame, reference: pl.DataFrame) -> pl.DataFrame:
+
+def find_mentions(content: pl.DataFrame, reference: pl.DataFrame, find: Finder = find_names) -> pl.DataFrame:
     """One row per name in each article, which depends on that article and the reference alone."""
     known_names = KnownNames(reference)
     articles = content.select("day", "content_id", pl.col("title", "text").fill_null(""))
     rows = [
         (at, *mention)
         for at, (title, text) in enumerate(articles.select("title", "text").iter_rows())
-        for mention in _mentions(title, text, known_names)
+        for mention in _mentions(title, text, known_names, find)
     ]
     columns = MENTIONS.empty().drop("day", "content_id").with_row_index("at").schema
     found = pl.DataFrame(rows, schema=columns, orient="row")
@@ -30,9 +32,11 @@ def known_names_in(texts: Sequence[str], reference: pl.DataFrame) -> list[list[s
     return [known_names.in_request(text) for text in texts]
 
 
-def _mentions(title: str, text: str, known_names: KnownNames) -> Iterator[tuple[str, str, int, str | None]]:
+def _mentions(
+    title: str, text: str, known_names: KnownNames, find: Finder
+) -> Iterator[tuple[str, str, int, str | None]]:
     known = known_names.in_article(title, text)
-    found = find_names(title, text, {name: mention.type for name, mention in known.items()})
+    found = find(title, text, {name: mention.type for name, mention in known.items()})
     for name, mention in known.items():
         yield name, mention.type, mention.occurrences, mention.reference_id
         if name in found:

@@ -1,5 +1,6 @@
 """What an article says that a reader has not been told. In doubt, a sentence is news."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse, pairwise
@@ -22,6 +23,8 @@ _TERSE = 6
 _LONGEST = 300
 # These matter only in place of something else.
 _INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
+# What follows one of these adds to a sentence, and takes nothing back.
+_GOES_ON = re.compile(r";|,? (?:and|which|while|because)\b|, (?:who|where|with)\b")
 
 
 def new_sentences(article: Article, told: Sequence[Article]) -> Iterator[str]:
@@ -55,7 +58,8 @@ class _Memory:
 
     @cached_property
     def _sentences(self) -> list[Claims]:
-        return [earlier.claims(line) for earlier in self._told for line in (earlier.title, *earlier.body) if line]
+        lines = ((earlier, line) for earlier in self._told for line in (earlier.title, *earlier.body) if line)
+        return [claims for earlier, line in lines for claims in _statements(earlier, line)]
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -101,6 +105,18 @@ class _Memory:
             sources.append(sentence)
             wanted -= covered
         return sources
+
+
+def _statements(article: Article, line: str) -> Iterator[Claims]:
+    """The line's claims, after those of each opening clause that a later `would` or `not` has no hold on."""
+    whole = article.claims(line)
+    if (qualifiers := {MAYBE, NOT}.intersection(whole)) and len(whole) <= _LONGEST:
+        for joint in _GOES_ON.finditer(line):
+            opening = article.claims(line[: joint.start()])
+            if qualifiers.issubset(opening):
+                break
+            yield opening
+    yield whole
 
 
 def _stand_for_told_words(added: set[str], claims: Claims, closest: Claims) -> bool:

@@ -28,6 +28,8 @@ class Problem:
     origin: str
     detail: str
     refused_items: int = 0
+    kind: Literal["refused", "failed", "stale"] = "refused"
+    last_success: date | None = None
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,19 @@ class EarlierEntry:
 
 
 @dataclass(frozen=True)
+class Written:
+    """A summary that a language model wrote."""
+
+    text: str
+    model: str
+
+
+@dataclass(frozen=True)
 class Entry:
     """One story. The first outlet is the one quoted. Unless `titled`, the headline is only the start of the text.
 
     `gaps` are the positions of the sentences that don't directly follow the one before in the article.
+    `timeline` has the reader's earlier entries on the event within the look-back, latest first.
     """
 
     rank: int
@@ -61,7 +72,11 @@ class Entry:
     why: str
     outlets: tuple[Outlet, ...]
     date_note: str | None
-    earlier: EarlierEntry | None
+    timeline: tuple[EarlierEntry, ...] = ()
+    written: Written | None = None
+    pinned: bool = False
+    split: bool = False
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,7 @@ class Section:
     headlines: tuple[Entry, ...]
     already_told: int
     told_under: tuple[str, ...]
+    dropped: int = 0
 
 
 @dataclass(frozen=True)
@@ -114,6 +130,7 @@ class Report:
     sections: tuple[Section, ...]
     rising_topics: tuple[RisingTopic, ...]
     near_misses: tuple[NearMiss, ...]
+    healthy_sources: int = 0
     format_version: int = FORMAT_VERSION
 
     def to_json(self, *, indent: bool = False) -> bytes:

@@ -1,11 +1,13 @@
 """A day's articles, grouped by the event that they report."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tldr_assets.briefing.edits import Edit
 from tldr_assets.briefing.embed import to_matrix
 from tldr_assets.briefing.stories.likeness import Pairs, Rows, nearest_pairs, weigh_pairs
 from tldr_assets.digest import digest
@@ -27,8 +29,9 @@ def group_stories(
     terms: pl.DataFrame,
     mentions: pl.DataFrame,
     settings: StorySettings,
+    edits: Sequence[Edit] = (),
 ) -> pl.DataFrame:
-    """Rows of `stories`, from one day's frames."""
+    """Rows of `stories`, from one day's frames and edits."""
     if content.is_empty():
         return STORIES.empty()
     # Reprints are grouped as one article, so that they stay together and don't outvote the rest.
@@ -38,9 +41,22 @@ def group_stories(
     close = _each_once(nearest_pairs(vectors, vectors, most=_NEIGHBOURS + 1, least_cosine=_LEAST_COSINE))
     weighed = weigh_pairs(close, terms[distinct], mentions, cut=settings.same_event)
     groups = _average_linkage(len(distinct), weighed, settings.same_event)
+    if splits := [edit for edit in edits if edit.action == "split"]:
+        groups = _split(groups, dict(zip(content["content_id"], copy_of, strict=True)), splits)
     day = content["day"][0]
     story_ids = [digest("story", day, first) for first in original[distinct[groups[copy_of]]]]
     return content.select("day", "content_id", story_id=pl.Series(story_ids))
+
+
+def _split(groups: Rows, row_of: dict[str, int], splits: Sequence[Edit]) -> Rows:
+    """The articles of each split leave their groups and form one of their own."""
+    labels: dict[str, int] = {}
+    groups = groups.copy()
+    for edit in splits:
+        if edit.content_id in row_of:
+            groups[row_of[edit.content_id]] = labels.setdefault(edit.text, len(groups) + len(labels))
+    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    return first[group_of]
 
 
 def _each_once(pairs: Pairs) -> Pairs:

@@ -6,13 +6,14 @@ from tldr_assets.briefing.entries import compose_entries
 from tldr_assets.briefing.stories import group_stories, link_stories
 from tldr_assets.pipeline.declare import each_day
 from tldr_assets.pipeline.step import Step
+from tldr_assets.project.edits import rulings_up_to, splits_on
 from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS
 
 
 @each_day(STORIES)
 def stories(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
     """Articles on the same event share a story."""
-    return group_stories(**frames, settings=step.settings.stories)
+    return group_stories(**frames, settings=step.settings.stories, edits=splits_on(step.build, day))
 
 
 @each_day(STORY_LINKS)
@@ -24,4 +25,4 @@ def story_links(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
 @each_day(REPORT_ENTRIES)
 def report_entries(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
     """New stories and updates, with quoted sentences. A repeat with nothing new is left out."""
-    return compose_entries(day, **frames, settings=step.settings.entries)
+    return compose_entries(day, **frames, settings=step.settings.entries, edits=rulings_up_to(step.build, day))
