@@ -42,7 +42,6 @@ def dagster_ui(browser, home, program):
     )
     page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 1500, "height": 950})
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    page.route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())
     page.add_init_script("localStorage.setItem('communityNux', '1')")
 
     def answers():
