@@ -5,9 +5,9 @@ from datetime import date
 
 import click
 
+from tldr_assets.cli.gathering import collect_and_tell
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
 from tldr_assets.project.build import Build
-from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, map_is_due
@@ -24,7 +24,7 @@ def collect_and_build(
     project: Project, start: str | None = None, end: str | None = None, *, refit_map: bool = False
 ) -> None:
     first, last = day_range(start, end)
-    _collect(project)
+    collect_and_tell(project)
     with project.lock("build", on_wait=lambda: click.echo("Waiting for another run to finish.", err=True)):
         build = Build(project)
         if start or end:
@@ -35,7 +35,7 @@ def collect_and_build(
             work = find_stale(build)
 
         corpus = {*build.days_with_input(EMBEDDINGS), *work} & build.landed.keys()
-        fit_map = bool(corpus) and (refit_map or map_is_due(build, corpus))
+        fit_map = bool(build.items_on(corpus)) and (refit_map or map_is_due(build, corpus))
         if fit_map:  # reports never wait for it
             work = {day: set(tables) - MAP_TABLES for day, tables in work.items()}
         _execute(build, work, "Building")
@@ -46,16 +46,6 @@ def collect_and_build(
     if project.roster.faults:
         warn("These readers were left as they last stood:", project.roster.faults)
         raise SystemExit(1)
-
-
-def _collect(project: Project) -> None:
-    with progress_bar("Collecting"):
-        collected = collect_files(project)
-    if collected.new or collected.revised:
-        revised = f" and {count(collected.revised, 'revision')}" if collected.revised else ""
-        click.echo(f"Collected {count(collected.new, 'new item')}{revised}.")
-    if collected.refused:
-        warn(f"Refused {len(collected.refused):,} (kept in the table `refusals`):", collected.refused)
 
 
 def _execute(build: Build, work: Work, label: str, tags: Mapping[str, str] | None = None) -> None:
@@ -84,9 +74,8 @@ def _give_account(build: Build, work: Work, *, dated: bool) -> None:
     elif any(work.values()):
         click.echo(f"Brought {count(len(work), 'day')} up to date; no report changed.")
     elif not build.landed:
-        click.echo(
-            f"Nothing to build: there is no input yet. Put files in {short_path(str(build.project.data))}/inbox."
-        )
+        inbox = f"{short_path(str(build.project.data))}/inbox"
+        click.echo(f"Nothing to build: there is no input yet. Put files in {inbox}, or `tldr-assets add` a feed.")
     elif dated:
         click.echo(f"Nothing to build on those days: input runs from {min(build.landed)} to {max(build.landed)}.")
     else:

@@ -12,6 +12,7 @@ from tldr_assets.project.fingerprints import EMPTY, Lookup, fingerprints_of
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.request_history import RequestVersions
+from tldr_assets.project.vectors import in_current_space
 from tldr_assets.sources.collect import Collected
 from tldr_assets.sources.health import HealthDay, HealthLog
 from tldr_assets.sources.landing import LandedDay
@@ -87,7 +88,8 @@ class Build:
     def read(self, table: Table, days: Sequence[date]) -> pl.DataFrame:
         stored = [day for day in sorted(days) if self.stored(table).get(day, EMPTY) != EMPTY]
         if unread := [day for day in stored if (table.name, day) not in self._frames]:
-            self._hold(table, split_days(self.project.store(table.role).read(table, unread), unread))
+            rows = in_current_space(self, table, self.project.store(table.role).read(table, unread))
+            self._hold(table, split_days(rows, unread))
         return pl.concat([table.empty(), *(self._frames[table.name, day] for day in stored)])
 
     def require_built(self, table: Table, days: Collection[date]) -> None:

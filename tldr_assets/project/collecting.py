@@ -1,12 +1,90 @@
-"""Landing what a project's sources have."""
+"""Landing what a project's sources have, and recording how each fared."""
 
-from datetime import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from tldr_assets.project.folder import Project
+from tldr_assets.settings.project import Settings
 from tldr_assets.sources.collect import Collected, collect
+from tldr_assets.sources.health import Health, HealthLog
+from tldr_assets.sources.lander import Lander
+from tldr_assets.sources.live import Polled
+from tldr_assets.stores.formats import read_document, write_document
+
+_LAST_POLL = "state/last_poll.json"
+
+
+@dataclass(frozen=True)
+class LiveKind:
+    """A kind of source that can't be asked for the past, and so is polled often."""
+
+    name: str
+    is_used: Callable[[Settings], bool]
+    poll: Callable[[Project, datetime], Polled]  # imports what it needs, so that only its users pay for that
+
+
+def _poll_feeds(project: Project, now: datetime) -> Polled:
+    from tldr_assets.sources.feeds.poll import poll_feeds
+
+    return poll_feeds(project.settings.feeds, project.settings.fetching, project.lake, project.zone, now)
+
+
+# A kind that is listed here is collected by `run`, `collect` and the schedule, and shows in `source_health`.
+LIVE_KINDS = (LiveKind("feed", lambda settings: bool(settings.feeds), _poll_feeds),)
+
+
+@dataclass
+class LiveCollected:
+    new: int = 0
+    revised: int = 0
+    forgotten: int = 0
+    health: list[Health] = field(default_factory=list)
+
+
+def has_live_sources(settings: Settings) -> bool:
+    return any(kind.is_used(settings) for kind in LIVE_KINDS)
 
 
 def collect_files(project: Project) -> Collected:
     """Cheap when nothing has changed, so every run starts with it."""
     with project.lock("collect"):
-        return collect(project.home, project.landing, project.settings.intake, project.zone, datetime.now(project.zone))
+        now = datetime.now(project.zone)
+        return collect(project.home, project.landing, project.settings.intake, project.zone, now)
+
+
+def collect_live(project: Project, now: datetime | None = None) -> LiveCollected:
+    """Poll every live source. Files can be collected meanwhile: their lock is held only for landing."""
+    collected, log = LiveCollected(), HealthLog(project.lake)
+    with project.lock("poll"):
+        for kind in LIVE_KINDS:
+            started = now or datetime.now(project.zone)
+            polled = kind.poll(project, started) if kind.is_used(project.settings) else Polled({}, [], lambda: None)
+            with project.lock("collect"):
+                _land(project, polled, started, collected)
+                log.record(started.astimezone(project.zone).date(), kind.name, polled.health, live=True)
+            polled.acknowledge()
+            collected.health += polled.health
+        if collected.health:
+            write_document(project.lake, _LAST_POLL, {"at": (now or datetime.now(project.zone)).isoformat()})
+    return collected
+
+
+def poll_is_due(project: Project) -> bool:
+    """Whether the schedule has missed its turn, as when the machine was asleep, or has yet to have one today."""
+    if not has_live_sources(project.settings):
+        return False
+    if not (last := read_document(project.lake, _LAST_POLL)):
+        return True
+    at, now = datetime.fromisoformat(last["at"]).astimezone(project.zone), datetime.now(project.zone)
+    return at.date() != now.date() or now - at > timedelta(minutes=project.settings.fetching.every_minutes)
+
+
+def _land(project: Project, polled: Polled, now: datetime, collected: LiveCollected) -> None:
+    if polled.deliveries:
+        lander = Lander(project.landing, now)
+        for origin, entries in polled.deliveries.items():
+            lander.land(origin, entries)
+        lander.finish()
+        collected.new += lander.new
+        collected.revised += lander.revised

@@ -50,7 +50,7 @@ def fingerprints_of(recipe: Recipe, outside: Mapping[date, str], settings: Setti
 
     def fingerprint(day: date) -> str:
         own = [known.get(day, EMPTY) for known in same_day + looked_at] or [outside[day]]
-        if set(own) == {EMPTY}:
+        if set(own) == {EMPTY} or outside[day] == EMPTY:
             return EMPTY
         days = window(day, settings) if looked_at else []
         return digest(*fixed, outside[day], *own, *(known.get(at, EMPTY) for known in looked_at for at in days))

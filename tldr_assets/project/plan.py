@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from tldr_assets.project.build import Build
-from tldr_assets.project.fingerprints import EMPTY, settings_digest
+from tldr_assets.project.fingerprints import EMPTY
 from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.vectors import map_basis
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 from tldr_assets.tables.report import REPORT
@@ -43,7 +44,7 @@ def map_is_due(build: Build, corpus: Iterable[date]) -> bool:
         return corpus_size > 0
     fit = build.project.store(MAP_MODEL.role).read(MAP_MODEL, [UNDATED], ["corpus_size", "fitted_with"])
     fitted_on, fitted_with = fit.row(0)
-    if fitted_with != settings_digest(RECIPES[MAP_MODEL.name], build.settings):
+    if fitted_with != map_basis(build):
         return True
     return bool(corpus_size >= _REFIT_AT_GROWTH * fitted_on)
 

@@ -3,6 +3,7 @@ import polars as pl
 from tldr_assets.briefing.clean import clean_articles
 from tldr_assets.pipeline.declare import all_days
 from tldr_assets.pipeline.step import Step
+from tldr_assets.project.collecting import collect_live, poll_is_due
 from tldr_assets.sources.health import HealthLog
 from tldr_assets.tables.health import SOURCE_HEALTH
 from tldr_assets.tables.intake import CONTENT, RAW_CONTENT, REFUSALS
@@ -10,7 +11,9 @@ from tldr_assets.tables.intake import CONTENT, RAW_CONTENT, REFUSALS
 
 @all_days(RAW_CONTENT, priority=2)
 def raw_content(step: Step) -> pl.DataFrame:
-    """What has landed for the day, after collecting anything new in the inbox."""
+    """What has landed for the day, after collecting new files and, for today, any live sources that are overdue."""
+    if step.project.today() in step.days and poll_is_due(step.project):
+        collect_live(step.project)
     for refusal in step.build.collect().refused:
         step.context.log.warning("Refused %s", refusal)
     return step.project.landing.read(step.days)

@@ -2,14 +2,14 @@ from datetime import date
 
 import polars as pl
 
+from tldr_assets.errors import StoreError
 from tldr_assets.landscape.map import fit_map, place_articles
 from tldr_assets.landscape.topics import assign_topics, measure_topics
 from tldr_assets.pipeline.declare import all_days, each_day
 from tldr_assets.pipeline.step import Step
-from tldr_assets.project.fingerprints import settings_digest
-from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import REFIT_TAG, map_is_due
 from tldr_assets.project.reading import in_batches
+from tldr_assets.project.vectors import map_basis
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
@@ -42,11 +42,13 @@ def map_model(step: Step) -> pl.DataFrame:
         (store.read(EMBEDDINGS, batch) for batch in in_batches(days)),
         step.settings.map,
         corpus_size=step.build.items_on(days),
-        fitted_with=settings_digest(RECIPES[MAP_MODEL.name], step.settings),
+        fitted_with=map_basis(step.build),
     )
 
 
 @all_days(UMAP_COORDS, "faiss", priority=-2)
 def umap_coords(step: Step, embeddings: pl.DataFrame, map_model: pl.DataFrame) -> pl.DataFrame:
     """Its place on the map, which stays the same until the map is refitted."""
+    if embeddings.height and map_model.height and map_model["fitted_with"][0] != map_basis(step.build):
+        raise StoreError("The map was fitted with another model or other settings; materialize map_model first")
     return place_articles(embeddings, map_model, step.settings.map)
