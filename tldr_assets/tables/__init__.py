@@ -4,7 +4,8 @@ from difflib import get_close_matches
 from functools import cache
 
 from tldr_assets.discover import discover
-from tldr_assets.errors import TableError
+from tldr_assets.errors import NotFoundError, TableError
+from tldr_assets.tables.release import Release
 from tldr_assets.tables.table import Table
 
 
@@ -19,3 +20,18 @@ def table_named(name: str) -> Table:
     nearest = get_close_matches(name, catalogue(), n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
     raise TableError(f"There is no table named {name!r}.{hint} The tables are {', '.join(catalogue())}.")
+
+
+@cache
+def every_release() -> dict[str, Release]:
+    return {release.name: release for release in sorted(discover(__name__, Release), key=lambda release: release.name)}
+
+
+def release_named(name: str) -> Release:
+    if release := every_release().get(name.strip().casefold()):
+        return release
+    raise NotFoundError(f"There is no release named {name!r}. The releases are: {', '.join(every_release())}.")
+
+
+def release_of(table: Table) -> Release | None:
+    return next((release for release in every_release().values() if table in release.tables), None)

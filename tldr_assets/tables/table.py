@@ -76,10 +76,13 @@ class Table:
 
         Because of the sort, tables with one row per article line up row by row.
         """
-        typed = self.typed(frame)
-        if (bad := self.bad_keys(typed)).height:
+        stored = self.typed(frame).sort(self.stored_key)
+        # Sorted, repeats are neighbours, so even a very long table needs no hash table.
+        repeated = pl.all_horizontal(pl.all() == pl.all().shift())
+        bad = stored.select(self.stored_key).filter(repeated | pl.any_horizontal(pl.all().is_null()))
+        if bad.height:
             raise TableError(f"{self.name} has a repeated or missing key: {bad.row(0, named=True)}")
-        return typed.sort(self.stored_key)
+        return stored
 
     def bad_keys(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The keys that occur more than once or have a null part."""
