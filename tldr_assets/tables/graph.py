@@ -27,6 +27,8 @@ GRAPH_EDGES = Table(
         Column("source_id", pl.String, "The `uid` that it starts from."),
         Column("type", pl.String, "Its kind, such as MENTIONED_IN or RECOMMENDS."),
         Column("target_id", pl.String, "The `uid` that it points to."),
+        Column("source_label", pl.String, "The label of the node that it starts from."),
+        Column("target_label", pl.String, "The label of the node that it points to."),
         _PROPERTIES,
     ),
 )

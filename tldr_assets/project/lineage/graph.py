@@ -6,10 +6,7 @@ from tldr_assets.tables.names import MENTIONS, REFERENCE_KNOWLEDGE
 from tldr_assets.tables.stories import REPORT_ENTRIES, STORIES, STORY_LINKS
 from tldr_assets.tables.topics import CONTENT_TOPICS
 
-_GRAPHED = (
-    *(CONTENT, MENTIONS, STORIES, STORY_LINKS, CONTENT_TOPICS),
-    *(REQUESTS, MATCHES, REPORT_ENTRIES, REFERENCE_KNOWLEDGE),
-)
+_GRAPHED = (CONTENT, STORIES, STORY_LINKS, CONTENT_TOPICS, REQUESTS, MATCHES, REPORT_ENTRIES, REFERENCE_KNOWLEDGE)
 
-graph_nodes = Recipe(GRAPH_NODES, "graph", inputs=_GRAPHED)
-graph_edges = Recipe(GRAPH_EDGES, "graph", inputs=_GRAPHED)
+graph_nodes = Recipe(GRAPH_NODES, "graph", inputs=_GRAPHED, look_back=(MENTIONS,))
+graph_edges = Recipe(GRAPH_EDGES, "graph", inputs=_GRAPHED, look_back=(MENTIONS,))
