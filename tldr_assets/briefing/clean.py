@@ -25,6 +25,7 @@ _MAY_HAVE_MARKUP = r"<[a-zA-Z/!?]|&#?\w+;"
 # Joiners (U+200C, U+200D) stay: Persian, Indic scripts and emoji are spelt with them.
 _CONTROLS = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]"
 _SENTENCE_END = re.compile(r"[.!?…:。！？؟।][\"'”’»)\]」]*$")
+_DANGLING = re.compile(r"(,|\s(the|an?|of|to|and|or|in|on|at|by|for|from|with|that))$")
 _LIST_ITEM = re.compile(r"([-*•–]|\d{1,2}[.)])\s")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 # Text is wrapped at a width that fits a terminal or a mail.
@@ -123,8 +124,11 @@ def _unwrap(text: str) -> str:
         and 2 * sum(not _SENTENCE_END.search(line) for line in full) > len(full)
         and any(line and not line.lstrip()[0].isupper() for line in lines[1:])
     )
+    # A wire story's first line is short once its dateline is gone. Under a heading, an indented paragraph would begin.
+    indented = any(len(line) - len(line.lstrip()) > margin for line in lines[1:] if line)
+    cut_first = indented and not _SENTENCE_END.search(lines[0])
     parts = [lines[0]]
-    for above, line in pairwise(lines):
+    for at, (above, line) in enumerate(pairwise(lines)):
         words = line.lstrip()
         if not above or not words or _LIST_ITEM.match(words):
             joined = False
@@ -132,7 +136,8 @@ def _unwrap(text: str) -> str:
             joined = True
         else:
             was_full = len(above) + 1 + len(words.partition(" ")[0]) > 0.85 * width
-            joined = is_wrapped and was_full and len(line) - len(words) <= margin
+            goes_on = was_full or (cut_first and at == 0) or bool(_DANGLING.search(above[-8:]))
+            joined = is_wrapped and goes_on and len(line) - len(words) <= margin
         gap = "" if joined and _UNSPACED.match(words) and _UNSPACED.match(above[-1]) else " "
         parts += [gap if joined else "\n", words]
     return "".join(parts)

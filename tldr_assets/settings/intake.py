@@ -4,10 +4,26 @@ from typing import Literal
 
 from pydantic import Field
 
-from tldr_assets.settings.section import Section
+from tldr_assets.settings.section import Section, Text
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+class Columns(Section):
+    """A file's own names for the fields, where they aren't the usual ones."""
+
+    id: Text | None = Field(default=None, description="The column that holds an item's id.")
+    title: Text | None = Field(default=None, description="The column that holds the title.")
+    text: Text | None = Field(default=None, description="The column that holds the text.")
+    date: Text | None = Field(default=None, description="The column that holds the published date.")
+    url: Text | None = Field(default=None, description="The column that holds the link.")
+    source: Text | None = Field(default=None, description="The column that names the outlet.")
+    topics: Text | None = Field(default=None, description="The column that holds the source's own topics.")
 
 
 class IntakeSettings(Section):
-    date_order: Literal["day-first", "month-first"] | None = Field(
+    date_order: DateOrder | None = Field(
         default=None, description="How to read 01/02/2025 in a file whose other dates don't settle it."
     )
+    columns: Columns = Field(default_factory=Columns)
+    watch_seconds: int = Field(default=30, ge=1, description="How often Dagster's sensor looks for new files.")

@@ -13,9 +13,10 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from tldr_assets.errors import InputError
-from tldr_assets.settings.intake import IntakeSettings
+from tldr_assets.settings.intake import Columns, IntakeSettings
 from tldr_assets.sources.dates import DateOrder, folder_day, read_date, settle_order
-from tldr_assets.sources.readers import read_records
+from tldr_assets.sources.formats import read_records
+from tldr_assets.sources.opentldr.records import CONTENT
 from tldr_assets.sources.records import MAX_ITEM_BYTES, TOO_LARGE, InputFile, Record, Refusal, Shape, field_name
 
 _BODY = "text body content fulltext articletext articlebody bodytext contenttext contenthtml article abstract"
@@ -35,6 +36,7 @@ SHAPE = Shape(
     known=frozenset(name for names in FIELDS.values() for name in names),
     needed=frozenset(FIELDS["title"] + FIELDS["text"]),
     own=frozenset(_BODY.split()),
+    hint="with a column such as title or text; if it has other names for them, set `columns` in tldr.yaml",
 )
 _MEANINGS = {name: (field, rank) for field, names in FIELDS.items() for rank, name in enumerate(names)}
 # Where an object stands for a text, as in {"source": {"name": "AP"}}.
@@ -64,7 +66,7 @@ class Article:
         if self.given_source:
             return self.given_source
         host = _HOST.match(self.url or "")
-        return host[1].lower() if host else PurePosixPath(self.origin).stem
+        return host[1].lower() if host else PurePosixPath(self.origin.removesuffix(".gz")).stem
 
 
 def read_articles(
@@ -72,18 +74,44 @@ def read_articles(
 ) -> Iterator[Article | Refusal]:
     @cache
     def order() -> DateOrder | None:
-        records = (each for each in read_records(file, SHAPE) if isinstance(each, Record))
+        records = (each for each in _read_content(file, settings.columns) if isinstance(each, Record))
         return settle_order(_sort_fields(each.fields)[0].get("date") for each in records) or settings.date_order
 
+    def opentldr_order() -> DateOrder:
+        return order() or "month-first"
+
     undated_day = min(folder_day(file.origin) or today, today)
-    for record in read_records(file, SHAPE):
+    for record in _read_content(file, settings.columns):
         if isinstance(record, Refusal):
             yield record
         elif not all(map(_is_blank, record.fields.values())):
             try:
-                yield to_article(record.fields, file.origin, order, zone, today, undated_day)
+                own_order = opentldr_order if record.opentldr else order
+                yield to_article(record.fields, file.origin, own_order, zone, today, undated_day)
             except InputError as error:
                 yield Refusal(file.origin, record.place, str(error), _json(record.fields))
+
+
+def _read_content(file: InputFile, columns: Columns) -> Iterator[Record | Refusal]:
+    """The records that stand for articles, with the mapped columns under our names."""
+    ours = {field_name(given): FIELDS[field][0] for field, given in columns if given}
+    wording = {given for given, name in ours.items() if name in ("title", "text")}
+    shape = SHAPE._replace(known=SHAPE.known.union(ours), needed=SHAPE.needed | wording, own=SHAPE.own | wording)
+    for record in read_records(file, shape):
+        if isinstance(record, Refusal):
+            yield record
+        elif not record.opentldr or (kind := record.fields.pop("class")) == CONTENT:
+            yield record._replace(fields=_renamed(record.fields, ours)) if ours else record
+        elif file.in_opentldr is None:
+            cause = f"is an OpenTLDR {kind}, not content; move it to another folder and `tldr-assets add` that"
+            yield Refusal(file.origin, record.place, cause)
+
+
+def _renamed(fields: dict[str, Any], ours: dict[str, str]) -> dict[str, Any]:
+    """A column that has one of our names gives way to the one that is mapped to that name."""
+    mapped = {ours[field_name(name)]: value for name, value in fields.items() if field_name(name) in ours}
+    others = {name: value for name, value in fields.items() if field_name(name) not in ours}
+    return {f"given {name}" if field_name(name) in mapped else name: value for name, value in others.items()} | mapped
 
 
 def to_article(

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from tldr_assets.errors import InputError
-
-DateOrder = Literal["day-first", "month-first"]
+from tldr_assets.settings.intake import DateOrder as DateOrder
 
 _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-_/.年] ?(\d{1,2})[-_/.月] ?(\d{1,2})(?!\d)日?")

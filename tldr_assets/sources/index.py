@@ -35,10 +35,10 @@ class Index:
             if (rows := read_frame(self._files, segment.name, _HASHES)) is not None:
                 self.add(segment, rows)
 
-    def find(self, keys: Iterable[int]) -> pl.DataFrame:
-        """Every landed version that has one of the keys."""
+    def find(self, hashes: Iterable[int], column: str = "key") -> pl.DataFrame:
+        """Every landed version that has one of the hashes in that column."""
         rows = pl.concat([pl.DataFrame(schema=_SCHEMA), *self._parts.values(), *self._unsaved], rechunk=False)
-        return rows.filter(among("key", keys))
+        return rows.filter(among(column, hashes))
 
     def add(self, segment: Segment, rows: pl.DataFrame) -> None:
         self.segments[_number(segment)] = segment

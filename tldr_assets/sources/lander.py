@@ -15,6 +15,7 @@ from tldr_assets.sources.identity import Identity, identify, revision_likeness
 from tldr_assets.sources.index import Index, among
 from tldr_assets.sources.landing import LANDED_SCHEMA, Landing, Segment
 from tldr_assets.sources.records import Refusal
+from tldr_assets.sources.withdrawal import ForgottenList
 from tldr_assets.stores.formats import read_frame
 
 BATCH_CHARS = 32_000_000
@@ -54,7 +55,8 @@ class Lander:
     """Lands deliveries in batches of bounded size. After a kill, delivering the same again lands only the rest."""
 
     def __init__(self, landing: Landing, now: datetime) -> None:
-        self.new = self.revised = 0
+        self.new = self.revised = self.forgotten = 0
+        self._forgotten = ForgottenList(landing.files)
         self._landing, self._now = landing, now.astimezone(UTC)
         segments = landing.segments()
         self._index = Index(landing, segments)
@@ -74,18 +76,20 @@ class Lander:
         refusals, split = 0, False
         for entry in entries:
             if isinstance(entry, Refusal):
-                refusals += 1
-                if refusals <= MAX_REFUSALS:
+                if not self._forgotten.has_refusal(entry) and (refusals := refusals + 1) <= MAX_REFUSALS:
                     self._batch.append((delivery, entry))
                 continue
-            self._batch.append(_Arrival(delivery, entry, identify(entry)))
+            if self._forgotten.has_article(entry, identity := identify(entry)):
+                self.forgotten += 1
+                continue
+            self._batch.append(_Arrival(delivery, entry, identity))
             self._chars += len(entry.title) + len(entry.text) + len(entry.metadata) + _CHARS_PER_ROW
             if self._chars >= BATCH_CHARS:
                 self._taken.append(pl.Series(list(self._flush()), dtype=pl.UInt64))
                 split = True
         if refusals > MAX_REFUSALS:
             cause = f"{refusals - MAX_REFUSALS:,} more items were refused"
-            self._batch.append((delivery, Refusal(origin, "further on", cause)))
+            self._batch.append((delivery, Refusal(origin, "further on", cause, items=refusals - MAX_REFUSALS)))
         if split:
             self._flush()
             self._taken = self._taken.clear()

@@ -92,8 +92,8 @@ class Landing:
 
     def add_refusals(self, day: date, origin: str, refusals: Sequence[Refusal]) -> Segment:
         # The origin is left out of the sum, so that renaming a file rebuilds nothing.
-        total = sum(int(digest(each.place, each.cause, each.raw), 16) for each in refusals) % 2**64
-        rows = [(day, each.origin, each.place, each.cause, each.raw) for each in refusals]
+        total = sum(int(digest(each.place, each.cause, each.raw, each.items), 16) for each in refusals) % 2**64
+        rows = [(day, each.origin, each.place, each.cause, each.raw, each.items) for each in refusals]
         frame = pl.DataFrame(rows, schema=REFUSALS.schema, orient="row")
         return self._write(Segment(day, "refused", total, digest(origin)), frame)
 

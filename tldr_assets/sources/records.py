@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
+
+from tldr_assets.errors import InputError
 
 MAX_ITEM_BYTES = 2_000_000
 MAX_DEPTH = 200
@@ -18,6 +21,7 @@ TOO_LARGE = "is over the limit of 2 MB for an item"
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _SAMPLE_BYTES = 1 << 18
+_S3_KEYS = re.compile("aws_secret_access_key|aws_access_key_id", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -26,6 +30,7 @@ class InputFile(NamedTuple):
 
     origin: str
     open: Callable[[], IO[bytes]]
+    in_opentldr: str | None = None  # its path within an OpenTLDR data folder, which implies a class
 
     @classmethod
     def at(cls, path: Path, origin: str | None = None) -> Self:
@@ -38,6 +43,7 @@ class Shape(NamedTuple):
     known: frozenset[str]
     needed: frozenset[str]  # a record has at least one of these
     own: frozenset[str] = frozenset()  # an object with one of these is a record, whatever lists it holds
+    hint: str = ""  # what a header should have, if listing `needed` wouldn't say it well
 
 
 class Record(NamedTuple):
@@ -45,6 +51,7 @@ class Record(NamedTuple):
 
     place: str
     fields: dict[str, Any]
+    opentldr: bool = False  # then its names are in lower case, and `class` says what it is
 
 
 @dataclass(frozen=True)
@@ -55,17 +62,27 @@ class Refusal:
     place: str
     cause: str
     raw: str = field(default="", repr=False, compare=False)
+    items: int = 1  # how many refusals it stands for
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cause", printable(self.cause))
-        object.__setattr__(self, "raw", _SURROGATE.sub("\ufffd", self.raw[:MAX_RAW_CHARS]))
+        raw = _SURROGATE.sub("\ufffd", self.raw[:MAX_RAW_CHARS])
+        # A repo_config may lie among the data, and refusals show in Dagster's UI.
+        object.__setattr__(self, "raw", "" if _S3_KEYS.search(raw) else raw)
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, [self.origin, self.place]))}: {self.cause}"
 
 
+def unreadable_as(kind: str, error: BaseException) -> InputError:
+    cause = str(error).partition("\n")[0][:200] or type(error).__name__
+    return InputError(f"is not readable as {kind}: {cause}")
+
+
 def printable(text: str) -> str:
     """The text on one line, with nothing that a terminal would act on."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -90,10 +107,13 @@ def checked(origin: str, place: str, value: Any, raw: str) -> Record | Refusal:
 
 
 @contextmanager
-def open_text(file: InputFile) -> Iterator[IO[str]]:
-    """The file as text with `\\n` line ends. Bytes that don't decode become surrogates, which `checked` refuses."""
+def open_text(file: InputFile, within: int | None = None) -> Iterator[IO[str]]:
+    """The file as text with `\\n` line ends. Bytes that don't decode become surrogates, which `checked` refuses.
+
+    A caller that reads only so many bytes says so with `within`, and the encoding is judged by those.
+    """
     with file.open() as stream:
-        blocks = iter(lambda: stream.read(_SAMPLE_BYTES), b"")
+        blocks = islice(iter(lambda: stream.read(_SAMPLE_BYTES), b""), within and within // _SAMPLE_BYTES + 1)
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     with file.open() as stream, io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape") as text:
         yield text

@@ -38,6 +38,7 @@ REFUSALS = Table(
         Column("place", pl.String, "Where in it, such as `line 12`; empty for the whole file."),
         Column("cause", pl.String, "What is wrong."),
         Column("raw", pl.String, "What was refused, as it stood."),
+        Column("items", pl.Int64, "1, or in the row that sums up a file's refusals past the first 1,000, how many."),
     ),
 )
 

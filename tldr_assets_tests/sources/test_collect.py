@@ -229,6 +229,6 @@ def test_history_is_not_read_again_for_a_file_that_reuses_its_ids(project):
 
     watched = Project(project.home, Watched)
     watched.collect()
-    assert read == ["landing/inbox.json"]
+    assert read == ["landing/withdrawing.json", "landing/inbox.json"]
     assert watched.drop("9.jsonl", item("News of day 9", 9, id=1)).collect().new == 1
     assert sum("/days/" in name for name in read) == 2

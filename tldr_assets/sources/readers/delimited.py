@@ -1,11 +1,11 @@
-"""CSV as spreadsheets and people write it: any separator, with or without rows above the header."""
+"""CSV and TSV as spreadsheets and people write it: any separator, with or without rows above the header."""
 
 import csv
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from tldr_assets.errors import InputError
+from tldr_assets.sources.readers.header import HEADER_WITHIN_ROWS, distinct, expected_names, no_header
 from tldr_assets.sources.records import (
     MAX_RECORD_CHARS,
     TOO_LARGE,
@@ -15,7 +15,6 @@ from tldr_assets.sources.records import (
     Shape,
     bounded_lines,
     checked,
-    field_name,
     open_text,
 )
 
@@ -23,7 +22,6 @@ Line = tuple[int, str]
 Row = tuple[int, str, list[str] | str]  # its first line, its text, and its cells or what is wrong with it
 
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN_LINES = 50
 _MAX_HEADER_CHARS = 100_000
 _MAX_PIECES = 100
 
@@ -32,11 +30,11 @@ def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
     with open_text(file) as text:
         lines = bounded_lines(text)
-        top = list(islice(lines, _HEADER_WITHIN_LINES))
+        top = list(islice(lines, HEADER_WITHIN_ROWS))
         if not any(line.strip() for _, line in top):
             return
         header_line, separator, header = _find_header(top, shape)
-        names = _distinct(header)
+        names = distinct(header)
         rows = _rows(chain(top[header_line:], lines), separator)
         for number, raw, cells in _without_split_rows(rows, len(names)):
             place = f"line {number}"
@@ -53,31 +51,31 @@ def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
                 yield checked(file.origin, place, dict(zip(names, cells, strict=False)), raw)
 
 
+def read_header(file: InputFile, shape: Shape) -> list[str]:
+    """The names that `read_delimited` gives the cells."""
+    with open_text(file, within=_MAX_HEADER_CHARS) as text:
+        top = text.read(_MAX_HEADER_CHARS).split("\n")[:HEADER_WITHIN_ROWS]
+    return distinct(_find_header(list(enumerate(top, 1)), shape)[2])
+
+
 def _find_header(top: list[Line], shape: Shape) -> tuple[int, str, list[str]]:
-    """The line and separator that give the most expected names; the earliest, if several do."""
+    """The line and separator that give the most expected names; the earliest, if several do.
+
+    If the caller expects no names, the header is the first line.
+    """
     best, most = None, 0
-    for number, line in top:
+    for number, line in top if shape.needed else top[:1]:
         for separator in _SEPARATORS:
             cells = _split(line[:_MAX_HEADER_CHARS], separator)
-            names = {field_name(cell) for cell in cells if len(cell) < 100}
-            if names & shape.needed and len(names & shape.known) > most:
-                best, most = (number, separator, cells), len(names & shape.known)
+            if (score := expected_names(cells, shape) if shape.needed else len(cells)) > most:
+                best, most = (number, separator, cells), score
     if not best:
-        wanted = ", ".join(sorted(shape.needed))
-        raise InputError(f"has no header row with a column named one of: {wanted}")
+        raise no_header(shape)
     return best
 
 
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-
-
-def _distinct(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for number, cell in enumerate(header, 1):
-        name = cell.strip()
-        names[name if name and name not in names else f"{name or 'column'} {number}"] = None
-    return list(names)
 
 
 def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:

@@ -25,6 +25,7 @@ from tldr_assets.sources.records import (
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FIRST_LOOK = 16_384
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
+_MEMBER_NAME = re.compile(r'"([^"\\]*)"\s*:')
 _STRUCTURE = re.compile(r'\\.|["\[\]{},\n]')
 
 
@@ -58,6 +59,13 @@ def read_json(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             else:
                 yield document.refuse(f"is not valid JSON: expected [ or {{, not {mark!r}")
                 document.skip_line()
+
+
+def read_named_lists(file: InputFile, field: str) -> Iterator[Record | Refusal]:
+    """An object whose members are lists of records. Each record gets its list's name as `field`."""
+    with open_text(file) as text:
+        for name, each in _Document(file.origin, text, Shape(frozenset(), frozenset())).named_lists():
+            yield each if isinstance(each, Refusal) else Record(each.place, each.fields | {field: name})
 
 
 def _parse(line: str) -> Any:
@@ -104,6 +112,19 @@ class _Document:
         if not mark:
             yield self.refuse("is not valid JSON: the file ends before its list does")
         self._move(self._at + 1)
+
+    def named_lists(self) -> Iterator[tuple[str, Record | Refusal]]:
+        name = ""
+        while mark := self.peek():
+            if mark == "[":
+                yield from ((name, each) for each in self.array())
+            elif mark in "{}":
+                self._move(self._at + 1)
+            elif found := _MEMBER_NAME.match(self._window, self._at):
+                name = found[1]
+                self._move(found.end())
+            else:
+                yield name, self._record()
 
     def outer_object(self) -> Iterator[Record | Refusal]:
         try:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from tldr_assets.errors import InputError
-from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, checked
+from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, checked, unreadable_as
 
 
 def read_parquet(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
@@ -15,5 +14,4 @@ def read_parquet(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):
                 yield checked(file.origin, f"row {number}", row, "")
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"is not readable as Parquet: {cause}") from error
+            raise unreadable_as("Parquet", error) from error

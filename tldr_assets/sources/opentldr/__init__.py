@@ -1,0 +1,1 @@
+"""OpenTLDR's data formats, read as they are."""
