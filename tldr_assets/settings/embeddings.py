@@ -25,7 +25,7 @@ class EmbeddingSettings(Section):
     )
     model: Text | None = Field(
         default=None,
-        description="A Hugging Face repository or a folder; by default all-MiniLM-L6-v2, or DistilBERT as `transformer`.",
+        description="A Hugging Face repository or a folder; by default MiniLM, or DistilBERT for `transformer`.",
     )
     file: Text = Field(default="onnx/model_quantized.onnx", description="For `onnx`: the file within the model.")
     max_tokens: int = Field(default=128, ge=16, le=512, description="How much of an article's opening a model reads.")

@@ -78,7 +78,7 @@ def model_file(model: str, name: str, home: Path) -> Path:
 
 
 @contextmanager
-def naming_model(action: str, section: str) -> Iterator[None]:
+def naming_model(action: str, section: str, key: str = "model") -> Iterator[None]:
     """Turns whatever fetching or loading a model raises into advice."""
     try:
         yield
@@ -88,7 +88,7 @@ def naming_model(action: str, section: str) -> Iterator[None]:
         raise ModelError(
             f"Can't {action}: {first_line(error)}\n"
             "Check the name and your connection to huggingface.co, then run again. To work offline, copy the model's "
-            f"files into a folder, keeping their paths, and give that folder under `{section}` in tldr.yaml."
+            f"files into a folder, keeping their paths, and give that folder as `{key}` under `{section}` in tldr.yaml."
         ) from error
 
 

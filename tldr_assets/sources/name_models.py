@@ -1,7 +1,7 @@
 """The model that finds names, where one is chosen over the rules."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from tldr_assets.briefing.names.tagged import Span, Tagger, tagged_names, windows
@@ -14,7 +14,6 @@ from tldr_assets.sources.torch_models import load_tagger
 _NOT_NEEDED = ["tagger", "morphologizer", "parser", "attribute_ruler", "lemmatizer"]
 
 
-@lru_cache(maxsize=1)
 def open_finder(
     settings: NameSettings, home: Path
 ) -> Callable[[str, str, Mapping[str, str]], dict[str, tuple[str, int]]]:

@@ -45,7 +45,7 @@ def load_encoder(settings: EmbeddingSettings, home: Path) -> Encoder:
     return OneByOneEncoder(embed, digest(settings.method, settings.model_name, model.max_seq_length, *weights))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=1)  # it is asked for day by day
 def load_judge(name: str, home: Path) -> Judge:
     """A cross-encoder, given one pair per call so that a score doesn't depend on its batch."""
 
@@ -55,7 +55,7 @@ def load_judge(name: str, home: Path) -> Judge:
 
         return CrossEncoder(name, max_length=_JUDGED_TOKENS, activation_fn=Identity(), **options)
 
-    model = _load(load, name, home, "matching")
+    model = _load(load, name, home, "matching", "reranker")
     if model.num_labels != 1:
         raise ModelError(f"The model {name} is not a reranker: it gives {model.num_labels} scores for a pair, not one")
     most = _JUDGED_TOKENS * CHARACTERS_PER_TOKEN
@@ -108,7 +108,7 @@ def load_writer(name: str, home: Path) -> Callable[[str], str]:
     return write
 
 
-def _load(load: Callable[..., Any], name: str, home: Path, section: str) -> Any:
+def _load(load: Callable[..., Any], name: str, home: Path, section: str, key: str = "model") -> Any:
     """The network is used only the first time."""
     with extra("transformers", f"The model {name}"):
         import sentence_transformers  # noqa: F401
@@ -118,7 +118,7 @@ def _load(load: Callable[..., Any], name: str, home: Path, section: str) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     place = str(model_folder(name, home) or name)
-    with naming_model(f"load the model {name}", section):
+    with naming_model(f"load the model {name}", section, key):
         with suppress(OSError):
             return load(place, local_files_only=True)
         return load(place)

@@ -16,5 +16,7 @@ WRITTEN_SUMMARIES = Table(
         Column("model", pl.String, "The model's name, for the label."),
         Column("outcome", pl.String, "`written`, `rejected` by the check against the article, or `failed`."),
         Column("cause", pl.String, "Why it was rejected, or how the model failed."),
+        Column("reply", pl.String, "What the model said, unchecked. Never shown to a reader."),
+        Column("digest", pl.String, "A hash of the model and the prompt, so that none is sent twice."),
     ),
 )

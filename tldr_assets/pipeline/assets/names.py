@@ -16,4 +16,8 @@ def reference_knowledge(step: Step) -> pl.DataFrame:
 @all_days(MENTIONS, priority=1)
 def mentions(step: Step, content: pl.DataFrame, reference_knowledge: pl.DataFrame) -> pl.DataFrame:
     """People, organisations and places, joined to the reference knowledge where it has them."""
-    return find_mentions(content, reference_knowledge)
+    if step.settings.names.method == "rules" or content.is_empty():
+        return find_mentions(content, reference_knowledge)
+    from tldr_assets.sources.name_models import open_finder
+
+    return find_mentions(content, reference_knowledge, open_finder(step.settings.names, step.project.home))
