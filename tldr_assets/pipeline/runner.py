@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import dagster as dg
+from sqlalchemy.exc import DBAPIError
 
+from tldr_assets.errors import StoreError, TldrError
 from tldr_assets.pipeline.automation.daily import daily_job, range_tags
 from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.pipeline.factory import build_definitions
@@ -33,9 +35,26 @@ class Runner:
 
 @contextmanager
 def open_runner(project: Project, on_written: Callable[[str], None] = lambda table: None) -> Iterator[Runner]:
-    with project.lock("build"), dg.DagsterInstance.from_config(str(prepare_instance(project.home))) as instance:
+    with project.lock("build"), _open_instance(project) as instance:
         # With the lock in hand, any such run that is still going must have been killed.
         unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
         for killed in instance.get_runs(dg.RunsFilter(tags=_LAUNCHED_HERE, statuses=unfinished)):
             instance.report_run_failed(killed, "Its process ended before it did.")
         yield Runner(project, instance, on_written)
+
+
+@contextmanager
+def _open_instance(project: Project) -> Iterator[dg.DagsterInstance]:
+    try:
+        with dg.DagsterInstance.from_config(str(prepare_instance(project.home))) as instance:
+            yield instance
+    except TldrError:
+        raise
+    except Exception as error:  # Dagster wraps its database's errors in several of its own
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, DBAPIError):
+            cause = cause.__cause__ or cause.__context__
+        if not cause:
+            raise
+        words = str(cause.orig).strip().partition("\n")[0]
+        raise StoreError(f"Can't record the run in Dagster's database: {words}") from None

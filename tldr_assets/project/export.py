@@ -1,7 +1,6 @@
 """A stored table as one file."""
 
-from collections.abc import Callable, Sequence
-from datetime import date
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,8 @@ import polars.selectors as cs
 from tldr_assets.errors import StoreError, TableError
 from tldr_assets.project.folder import Project
 from tldr_assets.project.reading import Day, in_batches, stored_days
+from tldr_assets.project.releases import read_live
+from tldr_assets.tables import release_of
 from tldr_assets.tables.table import Table
 
 
@@ -18,15 +19,15 @@ def export_table(project: Project, table: Table, target: Path, start: Day = None
     """Write the file, whole or not at all, and return its number of rows."""
     if not (write := _WRITERS.get(target.suffix.casefold())):
         raise TableError(f"{target.name} should end in one of {', '.join(_WRITERS)}")
-    store, rows = project.store(table.role), []
+    rows = []
 
-    def read(days: Sequence[date]) -> pl.DataFrame:
-        frame = store.read(table, days)
+    def counted(read: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        frame = read()
         rows.append(frame.height)
         return frame
 
-    batches = in_batches(stored_days(project, table, start, end))
-    frame = pl.concat([table.empty().lazy(), *(pl.defer(partial(read, days), schema=table.schema) for days in batches)])
+    parts = (pl.defer(partial(counted, read), schema=table.schema) for read in _parts(project, table, start, end))
+    frame = pl.concat([table.empty().lazy(), *parts])
     draft = target.with_name(f".{target.name}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +39,13 @@ def export_table(project: Project, table: Table, target: Path, start: Day = None
         if draft.exists():
             draft.unlink()
     return sum(rows)
+
+
+def _parts(project: Project, table: Table, start: Day, end: Day) -> list[Callable[[], pl.DataFrame]]:
+    if release_of(table):
+        return [read_live(project, table).clone]
+    read = project.store(table.role).read
+    return [partial(read, table, days) for days in in_batches(stored_days(project, table, start, end))]
 
 
 def _as_text(frame: pl.LazyFrame) -> pl.LazyFrame:

@@ -2,30 +2,34 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from filelock import FileLock, Timeout
-
 from tldr_assets.briefing.embed import Encoder
 from tldr_assets.errors import SettingsError
 from tldr_assets.project.home import READERS_FILE, REFERENCE_FILE, SETTINGS_FILE, find_home
+from tldr_assets.project.lakes import open_lake, require_own_readers
 from tldr_assets.project.request_history import RequestHistory
+from tldr_assets.project.servers import SERVER_ROLES, open_server
+from tldr_assets.project.vectors import project_encoder
 from tldr_assets.settings.project import read_settings
 from tldr_assets.settings.readers import Roster, read_readers
 from tldr_assets.settings.reference import KnownName, read_reference
 from tldr_assets.sources.landing import Landing
-from tldr_assets.sources.models import open_encoder
-from tldr_assets.stores.files import Files, LocalFiles
+from tldr_assets.stores.claims import Claims
+from tldr_assets.stores.files import Files
+from tldr_assets.stores.locks import folder_identity, folder_lock
 from tldr_assets.stores.parquet import ParquetStore
 from tldr_assets.stores.reports import ReportFolder
-from tldr_assets.stores.tables import TableStore
+from tldr_assets.stores.s3_files import S3Files
+from tldr_assets.stores.tables import ServerStore, TableStore
 from tldr_assets.tables.table import Role
 
 _NEW_CALENDAR = timedelta(days=30)
+_LOCAL_WORK = {"edit"}  # on the folder's own files
 
 
 class Project:
@@ -41,10 +45,24 @@ class Project:
         self.settings = read_settings(self.home / SETTINGS_FILE, os.environ)
         self.zone = ZoneInfo(self.settings.zone)
         self.data = self.home / "data"
-        self.lake: Files = LocalFiles(self.data)
-        self.landing = Landing(self.lake)
-        self.reports = ReportFolder(self.lake)
-        self.request_history = RequestHistory(self.lake)
+        self._servers: dict[Role, ServerStore] = {}
+
+    @cached_property
+    def lake(self) -> Files:
+        """The one that the settings choose. If they chose another before, its files are brought over first."""
+        return open_lake(self.data, self.settings)
+
+    @cached_property
+    def landing(self) -> Landing:
+        return Landing(self.lake)
+
+    @cached_property
+    def reports(self) -> ReportFolder:
+        return ReportFolder(self.lake)
+
+    @cached_property
+    def request_history(self) -> RequestHistory:
+        return RequestHistory(self.lake)
 
     @cached_property
     def roster(self) -> Roster:
@@ -54,12 +72,26 @@ class Project:
     def known_names(self) -> tuple[KnownName, ...]:
         return read_reference(self.home / REFERENCE_FILE)
 
-    @property
+    @cached_property
     def encoder(self) -> Encoder:
-        return open_encoder(self.settings.embeddings, self.home)
+        return project_encoder(self)
 
     def store(self, role: Role) -> TableStore:
-        return ParquetStore(self.lake)
+        """The role's server, unless another project has it; the lake, if the settings choose none."""
+        if role not in self._servers:
+            if not (server := open_server(role, self.settings)):
+                return ParquetStore(self.lake)
+            Claims(self.lake).require_ours(server)
+            self._servers[role] = server
+        return self._servers[role]
+
+    def claim_stores(self) -> None:
+        """Mark the chosen servers as this project's, before writing to them. The `build` lock does this."""
+        for role in SERVER_ROLES:
+            if server := self._servers.get(role) or open_server(role, self.settings):
+                with self.lock("claim"):
+                    Claims(self.lake).renew(server)
+                self._servers[role] = server
 
     def today(self) -> date:
         return datetime.now(self.zone).date()
@@ -69,14 +101,16 @@ class Project:
 
     @contextmanager
     def lock(self, name: str, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:
-        """Keep other processes out of one kind of work. The holder may take it again; a killed holder frees it."""
-        lock = FileLock(self.data / "locks" / f"{name}.lock", is_singleton=True)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            on_wait()
-            lock.acquire()
-        try:
+        """Keep other processes out of one kind of work, on any machine that shares the lake.
+
+        The holder may take it again; a killed holder frees it.
+        """
+        lake = None if name in _LOCAL_WORK else self.lake
+        with ExitStack() as stack:
+            if stack.enter_context(folder_lock(self.data, name, on_wait)):
+                if isinstance(lake, S3Files):
+                    require_own_readers(self.data, lake, lambda: self.roster)
+                    stack.enter_context(lake.lease(name, folder_identity(self.data), on_wait))
+                if name == "build":
+                    self.claim_stores()
             yield
-        finally:
-            lock.release()

@@ -8,7 +8,8 @@ import polars as pl
 
 from tldr_assets.errors import TableError
 from tldr_assets.project.folder import Project
-from tldr_assets.tables import table_named
+from tldr_assets.project.releases import read_live
+from tldr_assets.tables import release_of, table_named
 from tldr_assets.tables.table import Table
 
 Day = date | str | None
@@ -17,11 +18,13 @@ _DAYS_PER_BATCH = 16
 
 
 def load(table: str, start: Day = None, end: Day = None, *, home: str | Path | None = None) -> pl.DataFrame:
-    """A table's stored days from `start` through `end`, or all of them.
+    """A table's stored days from `start` through `end`, or all of them; of a released table, the live version.
 
     The project is the one at `home`, else at `TLDR_ASSETS_HOME`, else in the current folder.
     """
     project, declared = Project(home), table_named(table)
+    if release_of(declared):
+        return read_live(project, declared)
     return project.store(declared.role).read(declared, stored_days(project, declared, start, end))
 
 

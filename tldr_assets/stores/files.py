@@ -2,12 +2,15 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from tldr_assets.errors import StoreError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Files(Protocol):
@@ -25,8 +28,14 @@ class Files(Protocol):
     def names(self, folder: str) -> list[str]:
         """Every file at any depth below the folder, relative to it and sorted."""
 
+    def folders(self, folder: str) -> list[str]:
+        """The folders directly below it that hold a file, sorted. Quicker than listing their files."""
+
     def location(self, name: str) -> str:
         """Where a person can find the file."""
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """The work's result for each item, in order. Where a file costs a round trip, several go at once."""
 
 
 class LocalFiles:
@@ -67,8 +76,17 @@ class LocalFiles:
             found += [prefix + file for file in files if not file.startswith(".")]
         return sorted(found)
 
+    def folders(self, folder: str) -> list[str]:
+        def holds_a_file(path: Path) -> bool:
+            return any(not file.startswith(".") for _, _, files in os.walk(path) for file in files)
+
+        return sorted(path.name for path in (self.root / folder).glob("*") if holds_a_file(path))
+
     def location(self, name: str) -> str:
         return str(self.root / name)
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        return [work(item) for item in items]
 
     @contextmanager
     def _naming(self, action: str, name: str) -> Iterator[None]:

@@ -25,7 +25,10 @@ def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) ->
         return None
     try:
         check_version(files.location(name), int(pl.read_parquet_metadata(io.BytesIO(data)).get(_VERSION_KEY, 0)))
-        return pl.read_parquet(data, columns=list(columns) if columns else None)
+        if not columns:
+            return pl.read_parquet(data)
+        stored = pl.read_parquet_schema(data)  # an earlier release may not have written every column
+        return pl.read_parquet(data, columns=[column for column in columns if column in stored] or None)
     except pl.exceptions.PolarsError as error:
         raise StoreError(f"{files.location(name)} is damaged: {error}") from error
 

@@ -25,5 +25,6 @@ class Journal:
 
     def read(self) -> list[Entry]:
         """Oldest first."""
-        documents = (read_document(self._files, f"{self._folder}/{name}") for name in self._files.names(self._folder))
+        names = self._files.names(self._folder)
+        documents = self._files.each(lambda name: read_document(self._files, f"{self._folder}/{name}"), names)
         return [entry for document in documents if document for entry in document["entries"]]

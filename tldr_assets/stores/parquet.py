@@ -31,19 +31,23 @@ class ParquetStore:
 
     def read(self, table: Table, days: Sequence[date], columns: Sequence[str] | None = None) -> pl.DataFrame:
         empty = table.empty().select(columns or pl.all())
-        frames = (read_frame(self._files, _name(table, f"{_stem(day)}.parquet"), columns) for day in sorted(days))
+        names = [_name(table, f"{_stem(day)}.parquet") for day in sorted(set(days))]
+        frames = self._files.each(lambda name: read_frame(self._files, name, columns), names)
         # A day written by an earlier release may lack a column until it is rebuilt.
         stored = pl.concat([empty, *(frame for frame in frames if frame is not None)], how="diagonal_relaxed")
         return stored.select(empty.columns)
 
     def write(self, table: Table, frames: Mapping[date, pl.DataFrame], fingerprints: Mapping[date, str]) -> None:
         _, markers = self._list(table)
-        for day, frame in frames.items():
+
+        def write_day(day: date) -> None:
             stem = _stem(day)
             for old in markers[stem]:
                 self._files.delete(_name(table, f"{_MARKERS}{stem}.{old}"))
-            write_frame(self._files, _name(table, f"{stem}.parquet"), frame)
+            write_frame(self._files, _name(table, f"{stem}.parquet"), frames[day])
             self._files.write(_name(table, f"{_MARKERS}{stem}.{fingerprints[day]}"), b"")
+
+        self._files.each(write_day, frames)
 
     def _list(self, table: Table) -> tuple[list[str], dict[str, list[str]]]:
         stems, markers = [], defaultdict(list)

@@ -16,14 +16,13 @@ class ReportFolder:
 
     def replace(self, day: date, rendered: Mapping[str, bytes]) -> None:
         folder = f"reports/{day}"
-        for name, data in rendered.items():
-            self._files.write(f"{folder}/{name}", data)
+        self._files.each(lambda name: self._files.write(f"{folder}/{name}", rendered[name]), rendered)
         for name in self._files.names(folder):
             if name.endswith(_FORMATS) and name not in rendered:
                 self._files.delete(f"{folder}/{name}")
 
     def days(self) -> set[str]:
-        return {name.partition("/")[0] for name in self._files.names("reports")}
+        return set(self._files.folders("reports"))
 
     def location(self, day: date, name: str = "") -> str:
         return self._files.location(f"reports/{day}/{name}")

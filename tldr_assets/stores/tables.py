@@ -21,3 +21,13 @@ class TableStore(Protocol):
 
     def write(self, table: Table, frames: Mapping[date, pl.DataFrame], fingerprints: Mapping[date, str]) -> None:
         """Replace each day, atomically, with its frame, which conforms to the table and may be empty."""
+
+
+class ServerStore(TableStore, Protocol):
+    """A store that any project could be pointed at. `str()` says where it is, without a secret."""
+
+    def claim(self) -> str:
+        """The token that its project last left there; empty if there is none."""
+
+    def replace_claim(self, old: str, new: str) -> bool:
+        """Atomically, and only if the token is still `old`."""

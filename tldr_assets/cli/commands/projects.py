@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from tldr_assets.cli.options import given_home, home_option, open_project
+from tldr_assets.cli.terminal import short_path
 
 _DEMO_FOLDER = Path("tldr-demo")
 
@@ -33,9 +34,23 @@ def demo(folder: Path | None) -> None:
 
     home = folder or given_home() or _DEMO_FOLDER
     create_demo(home)
-    collect_and_build(Project(home))
-    click.echo(f"Every day's reports are in {home / 'data' / 'reports'}")
+    collect_and_build(project := Project(home))
+    click.echo(f"Every day's reports are in {short_path(project.lake.location('reports'))}")
     click.echo(f"To see the asset graph and these runs: tldr-assets dev --home {home}")
+
+
+@click.command()
+@click.confirmation_option(prompt="What another project wrote in these stores will be replaced. Go on?")
+@home_option
+def adopt() -> None:
+    """Make the chosen stores this project's, though another project or copy has used them.
+
+    The lake is taken as it is: nothing is brought over from the one before.
+    """
+    from tldr_assets.project.adopting import adopt_stores
+
+    adopt_stores(open_project())
+    click.echo("The stores are this project's now. `run` brings them up to date.")
 
 
 @click.command()

@@ -52,6 +52,10 @@ class Database:
             except psycopg.Error as error:
                 raise StoreError(f"Can't use {self}: {_cause(error)}") from None
 
+    def version(self) -> str:
+        with self.transaction() as cursor:
+            return f"PostgreSQL {cursor.connection.info.server_version // 10_000}"
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()

@@ -62,11 +62,15 @@ def create_table(cursor: Cursor, name: str, table: Table) -> None:
         cursor.execute(sql.SQL("CREATE INDEX ON {} (day)").format(relation))
 
 
-def copy_rows(cursor: Cursor, name: str, frame: pl.DataFrame) -> None:
-    """Add the rows with one COPY, encoding each chunk while the server takes the one before."""
+def copy_rows(cursor: Cursor, name: str, frame: pl.DataFrame, *, freeze: bool = False) -> None:
+    """Add the rows with one COPY, encoding each chunk while the server takes the one before.
+
+    `freeze` is for a table made in this transaction: even a reader whose snapshot is older then sees its rows.
+    """
     columns = sql.SQL(", ").join(map(sql.Identifier, frame.columns))
     encoded = [to_copy(column, dtype) for column, dtype in frame.schema.items()]
-    with cursor.copy(sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(sql.Identifier(name), columns)) as copy:
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, FREEZE {})").format(sql.Identifier(name), columns, freeze)
+    with cursor.copy(statement) as copy:
         for chunk in frame.iter_slices(_ROWS_PER_CHUNK):
             buffer = io.BytesIO()
             chunk.select(encoded).write_csv(buffer, include_header=False, quote_style="non_numeric")
@@ -74,7 +78,12 @@ def copy_rows(cursor: Cursor, name: str, frame: pl.DataFrame) -> None:
 
 
 def read_rows(
-    cursor: Cursor, name: str, table: Table, days: Sequence[date] | None = None, columns: Sequence[str] | None = None
+    cursor: Cursor,
+    name: str,
+    table: Table,
+    days: Sequence[date] | None = None,
+    columns: Sequence[str] | None = None,
+    where: sql.Composable | None = None,
 ) -> pl.DataFrame:
     """The rows of a table or view, in the order of the key. A column that it doesn't have yet is null."""
     shown = table.empty().select(columns or pl.all())
@@ -87,8 +96,8 @@ def read_rows(
     )
     # The leading 0 keeps a row of nulls from being an empty line.
     query = sql.SQL("SELECT 0, {} FROM {}").format(selected, sql.Identifier(name))
-    if days is not None:
-        query += sql.SQL(" WHERE day = ANY({}::date[])").format(list(days))
+    on_days = True if days is None else sql.SQL("day = ANY({}::date[])").format(list(days))
+    query += sql.SQL(" WHERE {} AND ({})").format(on_days, True if where is None else where)
     buffer = io.BytesIO()
     with cursor.copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv, FORCE_QUOTE *)").format(query)) as copy:
         buffer.writelines(copy)
