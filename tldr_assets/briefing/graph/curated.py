@@ -1,11 +1,43 @@
 """The part of the graph that people write: reference knowledge, readers and requests."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from tldr_assets.briefing.graph.rows import REFERENCE, REQUEST, REQUEST_ENTITY, USER, Graph
+from tldr_assets.briefing.graph.names import HYPOTHESIS, names_in_requests
+from tldr_assets.briefing.graph.rows import ASKED, REFERENCE, REQUEST, REQUEST_ENTITY, USER, Graph
+from tldr_assets.settings.readers import Reader
+from tldr_assets.tables.matching import REQUESTS
 
 _TARGET = REFERENCE._replace(uid=pl.col("target_id"))
 CERTAIN = pl.lit(1.0)
+
+
+def curated_graph(readers: Sequence[Reader], reference: pl.DataFrame) -> Graph:
+    """This part by itself and whole, with the readers' addresses, which are never stored."""
+    graph = Graph()
+    users = [(reader.name, reader.email) for reader in readers]
+    users_frame = pl.DataFrame(users, {"reader": pl.String, "email": pl.String}, orient="row")
+    graph.add_nodes(users_frame, USER, name="reader", email="email")
+    requests = pl.DataFrame(
+        [
+            (reader.name, request.title, request.text, list(request.require), list(request.exclude))
+            for reader in readers
+            for request in reader.requests
+        ],
+        {name: REQUESTS.schema[name] for name in ("reader", "request", "text", "require", "exclude")},
+        orient="row",
+    )
+    add_requests(graph, requests, names_in_requests(requests, reference))
+    add_reference(graph, reference)
+    return graph
+
+
+def is_curated(*, edges: bool) -> pl.Expr:
+    """Whether a row of `graph_nodes` or `graph_edges` belongs to this part."""
+    uid, label = pl.col("source_id" if edges else "uid"), pl.col("source_label" if edges else "label")
+    known = (label == REFERENCE.label) & ~uid.str.starts_with(f"{HYPOTHESIS}/")
+    return known | label.is_in([USER.label, REQUEST.label]) | uid.str.starts_with(f"{ASKED}/")
 
 
 def links_of(reference: pl.DataFrame) -> pl.DataFrame:

@@ -8,8 +8,9 @@ from tldr_assets.briefing.graph.rows import uid_of
 from tldr_assets.briefing.names import known_names_in
 from tldr_assets.briefing.names.finder import find_names
 
+HYPOTHESIS = "name"
 # The type is no part of it, because the finder's guess at a type varies from one article to the next.
-_HYPOTHESIS_ID = uid_of("name", "key")
+_HYPOTHESIS_ID = uid_of(HYPOTHESIS, "key")
 
 
 def hypothesize(mentions: pl.DataFrame, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -21,6 +21,8 @@ def uid_of(prefix: str, *columns: str) -> pl.Expr:
     return pl.concat_str(pl.lit(prefix), *parts, separator="/")
 
 
+ASKED = "asked"
+
 CONTENT = Kind("Content", pl.col("content_id"))
 STORY = Kind("Story", pl.col("story_id"))
 REFERENCE = Kind("ReferenceNode", pl.col("reference_id"))
@@ -29,7 +31,7 @@ TOPIC = Kind("Topic", uid_of("topic", "topic"))
 USER = Kind("User", uid_of("user", "reader"))
 REQUEST = Kind("Request", uid_of("request", "reader", "request"))
 ENTITY = Kind("Entity", uid_of("entity", "content_id", "text"))
-REQUEST_ENTITY = Kind("Entity", uid_of("asked", "reader", "request", "text"))
+REQUEST_ENTITY = Kind("Entity", uid_of(ASKED, "reader", "request", "text"))
 RECOMMENDATION = Kind("Recommendation", uid_of("recommendation", "reader", "request", "content_id"))
 SUMMARY = Kind("Summary", uid_of("summary", "reader", "story_id"))
 TLDR = Kind("Tldr", uid_of("tldr", "reader", "request", "day"))
@@ -59,11 +61,11 @@ class Graph:
         )
 
     def nodes(self) -> pl.DataFrame:
-        return pl.concat(self._nodes).drop_nulls("uid").unique("uid", keep="first").collect()
+        return pl.concat(self._nodes).drop_nulls("uid").unique("uid", keep="first", maintain_order=True).collect()
 
     def edges(self) -> pl.DataFrame:
         key = ["source_id", "type", "target_id"]
-        return pl.concat(self._edges).drop_nulls(key).unique(key, keep="first").collect()
+        return pl.concat(self._edges).drop_nulls(key).unique(key, keep="first", maintain_order=True).collect()
 
 
 def _json(properties: dict[str, Value]) -> pl.Expr:

@@ -77,9 +77,9 @@ class Neo4jStore:
         for day, frame in frames.items():
             self._connection.transact(partial(self._replace, table, day.isoformat(), frame, fingerprints[day]))
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False) -> pl.DataFrame:
-        """A row per record. Unless `write` is set, the server refuses a query that would change anything."""
-        return self._connection.transact(lambda tx: as_frame(tx.run(cypher, dict(parameters))), read_only=not write)
+    def query(self, cypher: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        """A row per record. The server refuses a query that would change anything."""
+        return self._connection.transact(lambda tx: as_frame(tx.run(cypher, dict(parameters))), read_only=True)
 
     def _constrain(self, labels: set[str]) -> None:
         def create_missing(tx: Transaction) -> None:
