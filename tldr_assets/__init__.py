@@ -16,10 +16,12 @@ from tldr_assets.errors import (
 )
 
 if TYPE_CHECKING:
+    from tldr_assets.project.knowledge import KnowledgeGraph
     from tldr_assets.project.reading import load
 
 __all__ = [
     "InputError",
+    "KnowledgeGraph",
     "MissingExtraError",
     "ModelError",
     "NotFoundError",
@@ -35,7 +37,7 @@ os.environ.setdefault("DAGSTER_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_IMPORTED_ON_USE = {"load": "tldr_assets.project.reading"}
+_IMPORTED_ON_USE = {"KnowledgeGraph": "tldr_assets.project.knowledge", "load": "tldr_assets.project.reading"}
 
 
 def __getattr__(name: str) -> Any:
