@@ -1,9 +1,12 @@
 """MinIO, from conda-forge. Clients need `environment(url)`."""
 
 import os
+import uuid
 from contextlib import contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
 
+from tldr_assets.stores.s3 import S3Place, open_s3_client
+from tldr_assets.stores.s3_files import S3Files
 from tldr_assets_tests.servers import HOST, INSTALLED, NotInstalledError, conda_install, free_port, process
 
 ACCESS_KEY, SECRET_KEY = "test-access-key", "test-secret-key"
@@ -33,6 +36,20 @@ def environment(url):
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
     }
+
+
+def new_lake(url, monkeypatch):
+    """The address of a prefix in a bucket that doesn't exist yet. Until the test ends, clients go to this server."""
+    for name in ("S3_ACCESS_KEY_ID", "S3_SECRET_KEY", "AWS_PROFILE", "AWS_SESSION_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in environment(url).items():
+        monkeypatch.setenv(name, value)
+    return f"s3://test-{uuid.uuid4().hex}/lake"
+
+
+def new_files(url, monkeypatch):
+    place = S3Place.parse(new_lake(url, monkeypatch), {})
+    return S3Files(open_s3_client({}, url), place)
 
 
 @contextmanager
