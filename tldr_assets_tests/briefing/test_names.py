@@ -147,3 +147,8 @@ def test_mentions_are_as_written_and_depend_on_their_own_article_alone(rows):
     assert mentions.equals(pl.concat(find_mentions(one, REFERENCE) for one in content.iter_slices(1)))
     for name, title, text in mentions.join(content, on="content_id").select("text", "title", "text_right").rows():
         assert name in " ".join(f"{title} {text}".split())
+
+
+def test_a_sign_off_and_a_spelled_date_are_not_names():
+    text = "Quarterly dividend of five cents, Theresa May told Reuters. Pay May One Record April 3\n REUTER"
+    assert set(find_mentions(articles(text), NO_REFERENCE)["text"]) == {"Theresa May", "Reuters"}

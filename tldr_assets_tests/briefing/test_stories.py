@@ -102,6 +102,13 @@ def test_two_reports_of_one_event_are_one_story_on_a_small_day(encoder, pair, ot
         [f"The Red Cross said floods in {place} had left thousands homeless." for place in ("Kenya", "Nepal")],
         [f"{name} Corp said fourth-quarter net profit rose on higher sales." for name in ("Kestrel", "Alder")],
         [
+            {
+                "title": f"{name} INC 4TH QTR NET",
+                "text": f"Shr {a} cts vs {b} cts\nNet {a},{b}2 vs {b},{a}4\nRevs {a}5 vs {b}6\nYear {a}7 vs {b}8",
+            }
+            for name, a, b in (("GENERAL KILNS", 17, 84), ("ALDER GENERAL", 63, 15))
+        ],
+        [
             {"title": f"{name} INC 4TH QTR NET", "text": f"Shr {cents} cts vs 10 cts\nNet profit {cents},000 vs 9,000"}
             for name, cents in (("KESTREL", 12), ("ALDER", 31))
         ],

@@ -27,6 +27,9 @@ _PREFIX = re.compile(r"(?<![\w-])(?:[a-z]|[ae]l-)\Z")
 _AGE = re.compile(r", \d\d[,.]")
 _HEADLINE_WORD = re.compile(r"(?:[^\W\d]\.){2,}|\w+(?:[&-]\w+)*")
 _LONGEST_IN_HEADLINE = 5
+_TAIL = 40
+# A wire service's name on a last line of its own, after the text has ended.
+_SIGN_OFF = re.compile(r"(?:\n[ \t]*(?i:reuters?|afp|ap|upi|dpa|ends)[ \t]*)+\s*\Z")
 
 
 @dataclass(slots=True)
@@ -42,6 +45,7 @@ def find_names(title: str, text: str, known: Mapping[str, str]) -> dict[str, tup
     """Each name as written, with its type and count. `known` has the types of names already found in the article."""
     prose: list[str] = []
     headlines: list[str] = []
+    text = text[:-_TAIL] + _SIGN_OFF.sub("", text[-_TAIL:])
     for block in (title, *text.split("\n\n")):
         (headlines if is_headline(block) else prose).append(block)
     body = "\n\n".join(prose)

@@ -27,6 +27,7 @@ from tldr_assets.briefing.names.lexicon import (
 from tldr_assets.briefing.names.shapes import Word, Words, guessed_type, listed_type, proven_type
 from tldr_assets.briefing.names.spelling import MARKS, UNSPACED, UPPER, key
 
+_FIRST_DAYS = {"one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
 _CAPITAL = f"[{UPPER}]"
 _LETTERS = rf"[^\W{UNSPACED}]{{0,40}}+(?:[{MARKS}]\w{{0,40}}+){{0,8}}+"
 _SHORT_FORMS = "|".join(rf"{short[1:]}(?<={short})\." for short in sorted(ABBREVIATIONS))
@@ -146,6 +147,9 @@ def _names(words: Words, opens_sentence: bool) -> Iterator[_Typed]:
     first, last = words[0], words[-1]
     if kind := listed_type(words):
         yield words, kind
+    elif (month := _spelled_date(words)) is not None:
+        yield from _names(words[:month], opens_sentence)
+        yield from _names(words[month + 2 :], False)
     elif len(words) == 1:
         if _could_stand_alone(first):
             yield words, HEADS.get(first.key) if HEADS.get(first.key) == "EVENT" else None
@@ -162,6 +166,12 @@ def _names(words: Words, opens_sentence: bool) -> Iterator[_Typed]:
         yield from _names(words[1:], False)
     else:
         yield words, proven_type(words)
+
+
+def _spelled_date(words: Words) -> int | None:
+    """Where the date stands in `Pay May One`."""
+    dates = (at for at in range(len(words) - 1) if words[at].key in CALENDAR and words[at + 1].key in _FIRST_DAYS)
+    return next(dates, None)
 
 
 def _ends_in_date(words: Words) -> bool:

@@ -97,7 +97,8 @@ class _Memory:
         """The told sentences that the keys could have been drawn from, the closest first."""
         shared = [(keys.intersection(sentence), sentence) for sentence in self._sentences]
         shared = [pair for pair in shared if len(pair[0]) >= min(2, len(keys))]
-        sources, wanted = [], set(keys)
+        sources: list[Claims] = []
+        wanted = set(keys)
         while shared and len(sources) < _SOURCES:
             covered, sentence = max(shared, key=lambda pair: len(pair[0] & wanted))
             if not covered & wanted:

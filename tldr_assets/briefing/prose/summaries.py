@@ -41,7 +41,9 @@ def choose_sentences(
 
     def centrality(at: int) -> float:
         shared = math.fsum(math.log(1 + spread[term]) * (0.3 if term in said else 1) for term in claims[at])
-        return shared / (len(offered[at]) + 40) ** 0.7 / (1 + _DECAY * at) * (0.5 if _is_speech(offered[at]) else 1)
+        return (
+            shared / math.pow(len(offered[at]) + 40, 0.7) / (1 + _DECAY * at) * (0.5 if _is_speech(offered[at]) else 1)
+        )
 
     chosen = [0 if most > 1 else max(range(len(offered)), key=answer)]
     while len(chosen) < most:

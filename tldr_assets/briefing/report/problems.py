@@ -16,9 +16,9 @@ def find_problems(source_health: pl.DataFrame, refusals: pl.DataFrame) -> tuple[
         for source, cause, status, last_success in unwell["source", "cause", "status", "last_success"].rows()
     ]
     names = dict(source_health["origin", "source"].rows())
-    for origin, rows in sorted(refusals["origin", "place", "cause"].rows_by_key("origin").items()):
-        place, cause = min(rows, key=lambda row: _reading_order(row[0]))
-        refused = sum(bool(row[0]) for row in rows)
+    for origin, rows in sorted(refusals["origin", "place", "cause", "items"].rows_by_key("origin").items()):
+        place, cause, _ = min(rows, key=lambda row: _reading_order(row[0]))
+        refused = sum(items or 1 for place, _, items in rows if place)
         problems.append(Problem(names.get(origin, origin), f"{place}: {cause}" if place else cause, refused))
     return tuple(problems)
 

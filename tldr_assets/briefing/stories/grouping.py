@@ -43,9 +43,10 @@ def group_stories(
     groups = _average_linkage(len(distinct), weighed, settings.same_event)
     if splits := [edit for edit in edits if edit.action == "split"]:
         groups = _split(groups, dict(zip(content["content_id"], copy_of, strict=True)), splits)
-    day = content["day"][0]
-    story_ids = [digest("story", day, first) for first in original[distinct[groups[copy_of]]]]
-    return content.select("day", "content_id", story_id=pl.Series(story_ids))
+    day = str(content["day"][0])
+    firsts, story_of = np.unique(groups, return_inverse=True)
+    story_ids = pl.Series([digest("story", day, first) for first in original[distinct[firsts]]])
+    return content.select("day", "content_id", story_id=story_ids.gather(story_of[copy_of]))
 
 
 def _split(groups: Rows, row_of: dict[str, int], splits: Sequence[Edit]) -> Rows:

@@ -29,6 +29,11 @@ _SUBJECT_SHARE = 0.5
 # Below any cut, yet one such pair doesn't split a story that its other articles hold together.
 _APART = 0.15
 _FIGURES_IN_A_TABLE = 5
+# With this many, the figures are the news, and a table with others is about something else.
+_MOSTLY_FIGURES = 8
+_LABEL_TERMS = 3
+# Likeness rises by this share when one article has all the other's names, and falls by it when they share none.
+_CAST_EFFECT = 0.3
 _PLACES = ("GPE", "LOC")
 _CELLS_AT_ONCE = 4_000_000
 _PAIRS_AT_ONCE = 20_000
@@ -70,11 +75,13 @@ def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cu
     shape = (terms.height, int(cells["column"].to_numpy().max(initial=0)) + 1)
     words = _unit_rows(cells, shape)
     likeness = _MEANING_SHARE * pairs.similarity + (1 - _MEANING_SHARE) * _dots(words, words, pairs.left, pairs.right)
-    if likeness.max() < cut:
+    if likeness.max() * (1 + _CAST_EFFECT) < cut:
         return pairs._replace(similarity=likeness)
 
     present = rest = words.sign()
-    lead = cells.filter(pl.col("position") < _LEAD_TERMS)
+    named = _named(cells, terms, mentions)
+    likeness = (likeness * _cast_factor(_unit_rows(_distinct(named), shape).power(2), present, pairs)).clip(max=1)
+    in_lead = pl.col("position") < _LEAD_TERMS
 
     def set_apart(shares: "csr_array", least: float) -> None:
         """Parts the pairs in which each article has less than the least of the other's shares."""
@@ -85,13 +92,21 @@ def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cu
         likeness[apart] = _APART
 
     # Items from one template differ in little but their subject...
-    for subjects in _subjects(lead, _named(lead, terms, mentions)):
+    for subjects in _subjects(cells.filter(in_lead), named.filter(in_lead)):
         subject = _unit_rows(subjects, shape)
         set_apart(subject.power(2), _SUBJECT_SHARE)
         rest = rest > subject.sign()
     # ...while two headlines about one country may agree in nothing else.
     set_apart(rest, 1)
     return pairs._replace(similarity=likeness)
+
+
+def _cast_factor(names: "csr_array", present: "csr_array", pairs: Pairs) -> NDArray[np.float32]:
+    """Two reports of one event name the same people and places, though the longer names more."""
+    left, right = pairs.left, pairs.right
+    shared = np.maximum(_dots(names, present, left, right), _dots(names, present, right, left))
+    has_any = np.diff(names.indptr) > 0
+    return np.where(has_any[left] & has_any[right], 1 + _CAST_EFFECT * (2 * shared - 1), 1).astype(np.float32)
 
 
 def _synonymous(terms: pl.Expr) -> pl.Expr:
@@ -117,16 +132,16 @@ def _cells(terms: pl.DataFrame) -> pl.DataFrame:
     return cells.select("row", "column", "figure", term="terms", weight=weight.astype(np.float32), position=position)
 
 
-def _named(lead: pl.DataFrame, terms: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
-    """The cells of the names in each article's lead, with the `name`'s number and `type`."""
+def _named(cells: pl.DataFrame, terms: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    """The cells of the names in each article, with the `name`'s number and `type`."""
     mentions = mentions.join(terms.select("day", "content_id").with_row_index("row"), on=["day", "content_id"])
     spellings = mentions.select("text").unique().with_row_index("name")
     stems = words_and_stems(spellings["text"]).select(name="row", term="term")
-    return mentions.join(spellings, on="text").join(stems, on="name").join(lead, on=["row", "term"])
+    return mentions.join(spellings, on="text").join(stems, on="name").join(cells, on=["row", "term"])
 
 
 def _subjects(lead: pl.DataFrame, named: pl.DataFrame) -> list[pl.DataFrame]:
-    """The cells that say whom each article is about, and those that say where.
+    """The cells that say whom each article is about, those that say where, and a table's label and figures.
 
     The first is its first name; in a table of figures, or a lead without names, the opening word stands in for it.
     """
@@ -136,7 +151,13 @@ def _subjects(lead: pl.DataFrame, named: pl.DataFrame) -> list[pl.DataFrame]:
     label = lead.filter(is_table | ~pl.col("row").is_in(named["row"].implode()), pl.col("position") == 0)
     who = pl.concat([label, first.filter(~pl.col("row").is_in(label["row"].implode())).select(label.columns)])
     where = named.filter(pl.col("type").is_in(_PLACES))
-    return [cells.group_by("row", "column").agg(pl.col("weight").max()) for cells in (who, where)]
+    long_label = lead.filter(is_table, pl.col("position") < _LABEL_TERMS)
+    figures = lead.filter(pl.col("figure").sum().over("row") >= _MOSTLY_FIGURES, "figure")
+    return [_distinct(cells) for cells in (who, where, long_label, figures)]
+
+
+def _distinct(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.group_by("row", "column").agg(pl.col("weight").max())
 
 
 def _unit_rows(cells: pl.DataFrame, shape: tuple[int, int]) -> "csr_array":
