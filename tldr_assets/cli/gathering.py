@@ -14,9 +14,12 @@ def collect_and_tell(project: Project) -> bool:
     new, revised = live.new + files.new, live.revised + files.revised
     if new or revised:
         click.echo(f"Collected {count(new, 'new item')}{' and ' + count(revised, 'revision') if revised else ''}.")
+    if forgotten := live.forgotten + files.forgotten:
+        click.echo(f"Left out {count(forgotten, 'forgotten item')}; `tldr-assets forget --list` says why.")
     if files.refused:
-        warn(f"Refused {len(files.refused):,} (kept in the table `refusals`):", files.refused)
-    health = live.health
+        refused = sum(refusal.items for refusal in files.refused)
+        warn(f"Refused {refused:,} (kept in the table `refusals`):", files.refused)
+    health = live.health + files.health
     if unwell := sorted((each for each in health if each.cause), key=lambda each: each.status != "failed"):
         warn(f"Trouble with {len(unwell):,} of {count(len(health), 'source')} (see the table `source_health`):", unwell)
     return bool(new or revised)

@@ -86,7 +86,8 @@ def each_day(
     """An asset whose function takes the step, one day that has input, and its inputs cut to what that day may see.
 
     This is the one place where a range is sliced, and so what keeps a backfill from seeing the future. A day
-    without input gets no rows, and `clear` removes whatever else the asset once wrote for it.
+    without input gets no rows, and `clear` removes whatever else the asset once wrote for it. On a day with a live
+    source but no articles, the function is called only if one of its inputs has rows, as `requests` does.
     """
     recipe = RECIPES[table.name]
 
@@ -95,7 +96,8 @@ def each_day(
         def day_by_day(step: Step, **inputs: pl.DataFrame) -> pl.DataFrame:
             frames = [table.empty()]
             for day in step.days:
-                if day not in step.build.landed:
+                own = (_between(inputs[name], day, day) for name in inputs if "day" in inputs[name].columns)
+                if day not in step.build.landed or not (step.build.items_on([day]) or any(map(len, own))):
                     if clear:
                         clear(step, day)
                     continue

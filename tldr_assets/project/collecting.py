@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from tldr_assets.project.file_sources import folders_of
 from tldr_assets.project.folder import Project
 from tldr_assets.settings.project import Settings
 from tldr_assets.sources.collect import Collected, collect
@@ -50,7 +51,10 @@ def collect_files(project: Project) -> Collected:
     """Cheap when nothing has changed, so every run starts with it."""
     with project.lock("collect"):
         now = datetime.now(project.zone)
-        return collect(project.home, project.landing, project.settings.intake, project.zone, now)
+        intake, folders = project.settings.intake, folders_of(project)
+        collected = collect(project.home, project.landing, intake, project.zone, now, folders)
+        HealthLog(project.lake).record(now.date(), "folder", collected.health, live=False)
+        return collected
 
 
 def collect_live(project: Project, now: datetime | None = None) -> LiveCollected:
@@ -88,3 +92,4 @@ def _land(project: Project, polled: Polled, now: datetime, collected: LiveCollec
         lander.finish()
         collected.new += lander.new
         collected.revised += lander.revised
+        collected.forgotten += lander.forgotten

@@ -29,7 +29,9 @@ def settle_links(feed: Feed, url: str, fetched_from: str) -> Feed:
         link = ""
         with suppress(ValueError):
             link = urljoin(base, entry.link) if entry.link else ""
-        return replace(entry, id=without_tokens(entry.id), link=without_tokens(link))
+        link = without_tokens(link)
+        title = entry.title if entry.title or entry.text else link  # all that some entries have
+        return replace(entry, id=without_tokens(entry.id), link=link, title=title)
 
     # Some feeds have their own address for a title.
     names_itself = "://" in feed.title or any(token in feed.title for token in tokens)

@@ -47,7 +47,7 @@ def parse_feed(body: bytes, content_type: str = "") -> Feed:
     cut_short = isinstance(parsed.get("bozo_exception"), Exception) and not _FEED_END.search(sketch, max([0, *ends]))
     entries = parsed.entries[: len(ends)] if cut_short else parsed.entries
     return Feed(
-        title=_html(parsed.feed.get("title_detail")),
+        title=_field(parsed.feed, "title"),
         entries=[arxiv.tidy(_entry(each), each) for each in entries],
         cut_short=cut_short,
         next_start=arxiv.next_start(parsed.feed, len(entries)),
@@ -74,12 +74,13 @@ def _check_limits(sketch: bytes, entries: int) -> None:
 
 def _entry(given: Any) -> Entry:
     own = dict(given)  # without feedparser's aliases, some of which warn
-    texts = [*own.get("content", []), own.get("summary_detail") or {"type": "html", "value": own.get("summary", "")}]
+    texts = [_field(own, "summary"), *(_html(each["value"], each["type"]) for each in own.get("content", []))]
+    link = own.get("feedburner_origlink") or own.get("link", "")
     return Entry(
         id=own.get("id", ""),
-        link=own.get("feedburner_origlink") or own.get("link", ""),
-        title=_html(own.get("title_detail")),
-        text=max(map(_html, texts), key=len),
+        link="" if link == own.get("id") and "/" not in link else link,  # feedparser takes any bare guid for a link
+        title=_field(own, "title"),
+        text=max(texts, key=len),
         when=own.get("published") or own.get("updated") or own.get("created", ""),
         topics=tuple(dict.fromkeys(filter(None, (tag.get("term") for tag in own.get("tags", []))))),
         outlet=as_html(own.get("source", {}).get("title", "")),
@@ -87,9 +88,13 @@ def _entry(given: Any) -> Entry:
     )
 
 
-def _html(detail: Any) -> str:
+def _field(given: Any, name: str) -> str:
+    """Only the type comes from the detail, whose value a nested element of the same name can overwrite."""
+    return _html(given.get(name, ""), given.get(f"{name}_detail", {}).get("type", "text/html"))
+
+
+def _html(value: str, kind: str) -> str:
     """feedparser calls an RSS title plain unless it has tags, though one with entities is HTML as well."""
-    value, kind = (detail.get("value", ""), detail.get("type", "")) if detail else ("", "")
     if "html" in kind or (kind.startswith("text/") and "<" not in value):
-        return str(value)
+        return value
     return as_html(value) if kind.startswith("text/") else ""

@@ -82,6 +82,8 @@ class _Poll:
             memory.cause, memory.out_of_time = str(error), isinstance(error, OutOfTimeError)
             if isinstance(error, FetchError) and error.retry_after:
                 memory.not_before = self._now.timestamp() + error.retry_after
+        except Exception as error:  # whatever a stranger's bytes do to a parser, the other feeds must land
+            memory.cause, self.delivery = f"can't be read ({type(error).__name__})", []
 
     def health(self) -> Health:
         status: Status = "ok" if self._new_today else "empty"
@@ -137,13 +139,15 @@ class _Poll:
                 # On a first fetch, old posts must not pose as today's news.
                 arrived = self._now if memory.read_before else dated.moment or self._now
                 if mark in fresh and not day:
-                    arrivals.append(min(arrived, self._now))
+                    arrivals.append(min(dated.moment or arrived, self._now))
                     self._new_today |= arrived.date() == today
                 day = day or arrived.date()
                 whole = replace(entry, text=texts.get(mark, entry.text))
                 self.delivery.append(as_article(whole, dated, day, self.source.origin, self.name))
             days.append((entry, day or today))
         memory.remember(days)
+        if arrivals and memory.read_before:  # whatever the dates say, the silence ends now
+            arrivals[arrivals.index(max(arrivals))] = self._now
         memory.arrivals = with_arrivals(memory.arrivals, arrivals)
 
     def _is_usable(self, entry: Entry) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 # How many items came in each hour, counted from 1970 in UTC. Documents have texts for keys.
 Arrivals = dict[str, int]
@@ -17,7 +17,9 @@ _FIRST_SATURDAY = 48  # 1970 began on a Thursday
 
 
 def with_arrivals(arrivals: Arrivals, moments: Iterable[datetime]) -> Arrivals:
-    counted = Counter(arrivals) + Counter(str(_hour(moment)) for moment in moments)
+    """Items fill in the time since the last arrival, when nobody may have been looking, but never earlier time."""
+    last = max(map(int, arrivals), default=0)
+    counted = Counter(arrivals) + Counter(str(max(_hour(moment), last)) for moment in moments)
     return {hour: counted[hour] for hour in sorted(counted, key=int)[-_HOURS_KEPT:]}
 
 
@@ -30,6 +32,9 @@ def silent_since(arrivals: Arrivals, now: datetime) -> datetime | None:
         return None
     hours = sorted(map(int, arrivals))
     rests = not any(_is_weekend(hour) for hour in hours)
+    # The oldest tenth is left out, or one post pinned years ago would excuse any silence.
+    so_far = accumulate(arrivals[str(hour)] for hour in hours)
+    hours = [hour for hour, total in zip(hours, so_far, strict=True) if total > items / 10]
     *past, present = (_working_hours(hour) if rests else hour for hour in (*hours, _hour(now)))
     longest = max([24, *(later - earlier for earlier, later in pairwise(past))])
     usual = (past[-1] - past[0]) / items
