@@ -42,7 +42,8 @@ def centred(encoder: Encoder) -> Encoder:
 
     def embed(text: str) -> Vectors:
         vector: Vectors = encoder.encode([text])[0]
-        return vector - shared @ (vector @ shared)
+        rest: Vectors = vector - shared @ (vector @ shared)
+        return rest
 
     return OneByOneEncoder(embed, digest(encoder.identity, *_PROBES.items()))
 

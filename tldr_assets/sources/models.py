@@ -60,7 +60,7 @@ def _file_version(path: Path) -> str:
 @cache
 def _hash_file(path: Path, size: int, changed_at: int) -> str:
     with path.open("rb") as file:
-        return file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def model_file(model: str, name: str, home: Path) -> Path:

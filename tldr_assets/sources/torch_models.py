@@ -53,6 +53,7 @@ def load_judge(name: str, home: Path) -> Judge:
         from sentence_transformers import CrossEncoder
         from torch.nn import Identity
 
+        _require_training(name, options, "rerank", "ForSequenceClassification", "ForCausalLM")
         return CrossEncoder(name, max_length=_JUDGED_TOKENS, activation_fn=Identity(), **options)
 
     model = _load(load, name, home, "matching", "reranker")
@@ -66,9 +67,8 @@ def load_tagger(name: str, home: Path) -> Tagger:
     def load(name: str, **options: Any) -> Any:
         from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
-        model, loading = AutoModelForTokenClassification.from_pretrained(name, output_loading_info=True, **options)
-        if loading["missing_keys"]:
-            raise ModelError(f"The model {name} was not trained to find names")
+        _require_training(name, options, "find names", "ForTokenClassification")
+        model = AutoModelForTokenClassification.from_pretrained(name, **options)
         tokenizer = AutoTokenizer.from_pretrained(name, **options)
         tokenizer.model_max_length = min(tokenizer.model_max_length, _TAGGED_TOKENS)
         return pipeline("ner", model, tokenizer=tokenizer, aggregation_strategy="first", stride=_TAGGED_OVERLAP)
@@ -106,6 +106,14 @@ def load_writer(name: str, home: Path) -> Callable[[str], str]:
         return str(tokenizer.decode(reply, skip_special_tokens=True))
 
     return write
+
+
+def _require_training(name: str, options: dict[str, Any], task: str, *heads: str) -> None:
+    """The libraries would give any other model a last layer of random weights."""
+    from transformers import AutoConfig
+
+    if not any(kind.endswith(heads) for kind in AutoConfig.from_pretrained(name, **options).architectures or heads):
+        raise ModelError(f"The model {name} was not trained to {task}")
 
 
 def _load(load: Callable[..., Any], name: str, home: Path, section: str, key: str = "model") -> Any:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tldr_assets.briefing.rerank import rerank
+from tldr_assets.errors import ModelError
 from tldr_assets.sources.torch_models import load_judge
 from tldr_assets.tables.matching import MATCHES, REQUESTS
 from tldr_assets_tests.frames import DAY, articles, frame
@@ -40,3 +41,9 @@ def test_a_cross_encoder_prefers_the_article_that_answers(home):
     assert list(rows["score"]) == [0.79, 0.8, 0.1]
     home.configure(matching={"reranker": model}).drop(DAY, OIL_CUT, MATCH).call("run")
     assert home.load("report_entries")["headline"].to_list() == [OIL_CUT["title"]]
+
+
+@pytest.mark.models
+def test_a_model_that_is_no_cross_encoder_is_refused(tmp_path):
+    with pytest.raises(ModelError, match="not trained to rerank"):
+        load_judge("distilbert/distilbert-base-uncased", tmp_path)

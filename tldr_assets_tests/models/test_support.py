@@ -43,6 +43,7 @@ def test_a_faithful_rewording_passes(summary):
         ("Okoro called it “a fair treaty”.", "a fair treaty"),
         ("Okoro called it 'the treaty for us'.", "the treaty for us"),
         ("Norland signed the treaty, see treaty.example today.", "treaty.example"),
+        ("Norland cancelled the treaty on Monday.", "outcome"),
         ("Norland has not signed the treaty.", "denies"),
         ("The text provided gives little to work with.", "Too little"),
     ],

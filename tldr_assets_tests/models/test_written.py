@@ -153,6 +153,13 @@ def test_the_report_ships_while_the_endpoint_is_down_and_a_later_run_writes(home
     assert not [path for path in home.path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
+def test_doctor_tries_the_endpoint(home, endpoint):
+    endpoint.answer = 404, b""
+    assert "check `model`" in home.configure(writing={"model": "m", "endpoint": endpoint.url}).call(
+        "doctor", exit_code=1
+    )
+
+
 @pytest.mark.models
 @pytest.mark.parametrize("model", ["HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"])
 def test_a_local_model_writes(model, tmp_path):

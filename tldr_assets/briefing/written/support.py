@@ -7,7 +7,7 @@ from itertools import pairwise
 from tldr_assets.briefing.names.lexicon import is_ordinary
 from tldr_assets.briefing.names.spelling import UNSPACED, plain
 from tldr_assets.briefing.prose.sentences import split_sentences
-from tldr_assets.briefing.prose.wording import NOT, claims_of, is_number
+from tldr_assets.briefing.prose.wording import NOT, claims_of, is_number, is_outcome
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _DOTTED = re.compile(r"(?<=\b[A-Z])\.")
@@ -20,15 +20,17 @@ _AMOUNTS = f"""{_SCALES} thirty forty fifty sixty
 
 
 def unsupported(summary: str, source: str) -> str | None:
-    """The first quotation, number, address or name that the source lacks, in words. None if it has them all."""
+    """The first thing in the summary that the source doesn't bear out, in words, or None."""
     for kind, missing in (("quotation", _quotations), ("number", _numbers), ("address", _addresses), ("name", _names)):
         for found in missing(summary, source):
             return f"The {kind} “{found}” is not in the source"
-    if NOT in claims_of(summary) and NOT not in claims_of(source):
+    claims, given = claims_of(summary), set(claims_of(source))
+    if NOT in claims and NOT not in given:
         return "It denies something, and the source doesn't"
+    if outcome := next((key for key in claims if is_outcome(key) and key not in given), None):
+        return f"The outcome “{outcome[1:]}” is not in the source"
     # A refusal, or a remark on the task, invents nothing and tells nothing.
-    claims = claims_of(summary)
-    if sum(map(set(claims_of(source)).__contains__, claims)) <= _LEAST_SHARED * len(claims):
+    if sum(key in given for key in claims) <= _LEAST_SHARED * len(claims):
         return "Too little of it is in the source"
     return None
 

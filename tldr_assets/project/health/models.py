@@ -2,6 +2,8 @@
 
 from tldr_assets.project.folder import Project
 from tldr_assets.project.health.check import Check
+from tldr_assets.sources.name_models import open_finder
+from tldr_assets.sources.writers import open_writer
 
 
 def _embeddings(project: Project) -> str:
@@ -11,4 +13,21 @@ def _embeddings(project: Project) -> str:
     return f"{settings.model_name}, {project.encoder.encode(['A test.']).shape[1]} dimensions"
 
 
+def _names(project: Project) -> str | None:
+    settings = project.settings.names
+    if settings.method == "rules":
+        return None
+    open_finder(settings, project.home)
+    return settings.model_name
+
+
+def _writing(project: Project) -> str | None:
+    settings = project.settings.writing
+    if settings.model:
+        open_writer(settings, project.home)("Reply with one word: ready")
+    return settings.model
+
+
 embeddings = Check("embeddings", _embeddings)
+names = Check("names", _names)
+writing = Check("writing", _writing)

@@ -5,4 +5,4 @@ from tldr_assets.tables.intake import CONTENT
 
 embeddings = Recipe(EMBEDDINGS, "features", inputs=(CONTENT,), outside=lambda build, day: vector_space(build))
 terms = Recipe(TERMS, "features", inputs=(CONTENT,))
-search_index = Recipe(SEARCH_INDEX, "features", inputs=(EMBEDDINGS,))
+search_index = Recipe(SEARCH_INDEX, "features", inputs=(CONTENT, EMBEDDINGS, TERMS))
