@@ -25,6 +25,20 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+# What the stemmer leaves of the endings that turn a place into its people: Iraqi, Iranian, Kenyan, Sudanese.
+_PEOPLES_ENDINGS = ("i", "ian", "n", "es")
+_SHORTEST_NAME = 4
+
+
+def forms_of(written: str, term: str) -> list[str]:
+    """The stems that count as a word: its own and, if it may be a name, those of the place or its people."""
+    if not written[0].isupper() or len(term) < _SHORTEST_NAME:
+        return [term]
+    roots = {term, *(term.removesuffix(ending) for ending in _PEOPLES_ENDINGS if ending != "n" or term.endswith("an"))}
+    return sorted(
+        {root + ending for root in roots if len(root) >= _SHORTEST_NAME for ending in ("", *_PEOPLES_ENDINGS)}
+    )
+
 
 def words_and_stems(texts: pl.Series) -> pl.DataFrame:
     """Every word that isn't a stop word, in order: its text's `row`, the lower-case `word` and its `term`."""

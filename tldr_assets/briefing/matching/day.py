@@ -1,6 +1,6 @@
 """One day's matches."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 from itertools import compress
 from typing import Any
@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.matching.known import Connection, KnownNames, names_asked_for
+from tldr_assets.briefing.matching.learning import Lesson, Teacher
 from tldr_assets.briefing.matching.rules import Rules
-from tldr_assets.briefing.matching.scoring import DECIMALS, Scored, score_requests
+from tldr_assets.briefing.matching.scoring import DECIMALS, Flags, Scored, score_requests
 from tldr_assets.briefing.matching.why import explain
 from tldr_assets.briefing.matching.window import Window
 from tldr_assets.settings.matching import MatchingSettings
@@ -21,6 +22,9 @@ _BEST_KEPT = 10
 _REQUESTS_AT_ONCE = 128
 # In cuts. A fainter connection is no reason worth giving.
 _TELLING_CONNECTION = 0.1
+# A name can make an article relevant, but adds little more, or requests for names would take every shared story.
+_BEYOND_THE_CUT = 0.15
+_KNOWN_NEWS = 0.9
 
 
 def match_day(
@@ -33,8 +37,13 @@ def match_day(
     terms: pl.DataFrame,
     reference: pl.DataFrame,
     settings: MatchingSettings,
+    ratings: pl.DataFrame | None = None,
+    also: Collection[str] = (),
 ) -> pl.DataFrame:
-    """Rows of `matches`. `embeddings` and `terms` also hold the look-back; the other frames hold the day alone."""
+    """Rows of `matches`. `embeddings` and `terms` also hold the look-back; the other frames hold the day alone.
+
+    `ratings` are as `Teacher` takes them. The articles in `also` get rows however low they score.
+    """
     if requests.is_empty() or content.is_empty():
         return MATCHES.empty()
     window = Window(day, embeddings, terms)
@@ -47,32 +56,47 @@ def match_day(
         for scored in score_requests(batch, window, settings)
     )
     content_ids = content["content_id"].to_list()
+    asked_for = content["content_id"].is_in(list(also)).to_numpy()
+    teacher = Teacher(ratings, window) if ratings is not None and settings.rating_weight else None
     rows = []
     for request, names, scored in zip(requests.drop("vector").iter_rows(named=True), named, scores, strict=True):
         connections = known.evidence(names, request["terms"], scored.shares) if known and names else {}
+        lesson = teacher.lesson(request["reader"], request["request"]) if teacher else None
         rows += [
             (day, request["reader"], request["request"], content_ids[article], *verdict)
-            for article, *verdict in _decide(request, scored, connections, rules, settings.graph_weight)
+            for article, *verdict in _decide(request, scored, connections, lesson, rules, asked_for, settings)
         ]
     return MATCHES.conform(pl.DataFrame(rows, schema=MATCHES.schema, orient="row"))
 
 
 def _decide(
-    request: dict[str, Any], scored: Scored, connections: dict[int, Connection], rules: Rules, graph_weight: float
+    request: dict[str, Any],
+    scored: Scored,
+    connections: dict[int, Connection],
+    lesson: Lesson | None,
+    rules: Rules,
+    asked_for: Flags,
+    settings: MatchingSettings,
 ) -> Iterator[tuple[int, float, bool, float, str | None, str]]:
     """The articles worth keeping for one request, each with its score, relevance, margin, failed rule and why."""
     scores = scored.scores.copy()
     paths = {}
     for article, (strength, path) in connections.items():
-        scores[article] += graph_weight * strength * scored.cut
-        if graph_weight * strength >= _TELLING_CONNECTION:
+        evidence = settings.graph_weight * strength * scored.cut
+        needed = min(evidence, max(scored.cut - scores[article], 0))
+        scores[article] += needed + _BEYOND_THE_CUT * (evidence - needed)
+        if evidence >= _TELLING_CONNECTION * scored.cut:
             paths[article] = path
+    lift = settings.rating_weight * lesson.lift if lesson else np.zeros_like(scores)
+    scores += lift
+    if lesson:  # known news goes last, but isn't hidden: it may have changed
+        scores -= _KNOWN_NEWS * lesson.familiar * (scores - scored.cut).clip(0)
     scores, margins = scores.round(DECIMALS), (scores - scored.cut).round(DECIMALS)
 
     blocked_by = rules.blocked_by(request["require"], request["exclude"])
     ranking = np.argsort(-scores, kind="stable")
     # Blocked articles stay, so that a reader can learn what a rule hid, but they don't crowd out the best others.
-    kept = margins >= 0
+    kept = (margins >= 0) | asked_for
     kept[ranking[:_BEST_KEPT]] = True
     kept[ranking[~blocked_by[ranking].astype(bool)][:_BEST_KEPT]] = True
 
@@ -82,5 +106,5 @@ def _decide(
         *(values.tolist() for values in (articles, scores[articles], margins[articles], scored.uses.T[articles])),
         strict=True,
     ):
-        why = explain(list(compress(words, used)), paths.get(article), reaches_cut=margin >= 0)
+        why = explain(list(compress(words, used)), paths.get(article), reaches_cut=margin >= 0, lift=lift[article])
         yield article, score, margin >= 0 and not blocked_by[article], margin, blocked_by[article], why

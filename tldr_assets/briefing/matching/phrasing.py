@@ -52,6 +52,17 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _IN_A_PLACE = re.compile(r".* (?:in|near|across) (.+)")
+_NAME = r"(?:the )?([A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)*)"
+_TWO_PARTIES = re.compile(rf"\bbetween {_NAME} and {_NAME}|{_NAME}–{_NAME}")
+# What a name is to the reader: `Orvo Systems, our supplier` or `our supplier Orvo Systems`.
+_ROLE = r"(?:(?:one of )?(?:[Oo]ur|[Mm]y)(?: [a-z]+){1,3})"
+_ASIDE = re.compile(
+    rf"\b[A-Z]\w*(?P<after>(?:,| ?\() ?(?:(?:which|who) is )?{_ROLE}(?:[,)]|(?=[.;!]|$)))"
+    r"|\b(?P<before>(?:[Oo]ur|[Mm]y)(?: main)? (?:supplier|customer|client|competitor|rival|partner)s?,? )[A-Z]"
+)
+_LIST_BREAK = re.compile(r"[,;:]| (?:and|or|such as) ")
+# In words. The commas of a longer text part clauses.
+_LONGEST_LIST = 14
 _BETWEEN_NAMES = ("the", "of", "and", "or")
 _LETTER = re.compile(r"[^\W_]")
 
@@ -79,11 +90,27 @@ def read_request(title: str, text: str) -> Phrasing:
         told.append(before)
         asked.append(subject)
     subject, background = _join(asked), _join(told)
+    while aside := _ASIDE.search(subject):
+        start, end = aside.span("after" if aside["after"] else "before")
+        subject, background = subject[:start] + subject[end:], _join([background, subject[start:end]])
     if not subject or _POINTS_BACK.search(subject):
         subject, background = _join([background, subject]), ""
     if not _LETTER.search(_PADDING.sub("", subject.lower())):
         return Phrasing(title if _adds_meaning(title, "") else subject or title)
     return Phrasing(subject, f"{title}:" if _adds_meaning(title, subject) else "", background)
+
+
+def items_in(subject: str) -> list[str]:
+    """The things that a subject such as `Earthquakes, floods and wildfires` lists; else just the subject."""
+    if len(subject.split()) > _LONGEST_LIST or " between " in f" {subject.partition(',')[0]}":
+        return [subject]
+    return [item.strip(" .") for item in _LIST_BREAK.split(subject) if _LETTER.search(item)] or [subject]
+
+
+def parties_in(subject: str) -> list[str]:
+    """The two names in `Talks between Norland and Sudland` or `Norland–Sudland talks`; none if it has no such pair."""
+    found = _TWO_PARTIES.search(subject)
+    return [name for name in found.groups() if name] if found else []
 
 
 def place_in(subject: str) -> str:

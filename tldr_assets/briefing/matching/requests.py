@@ -6,19 +6,21 @@ import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.embed import Encoder, Vectors, to_column
-from tldr_assets.briefing.matching.phrasing import Phrasing, place_in, read_request
+from tldr_assets.briefing.matching.phrasing import Phrasing, items_in, parties_in, place_in, read_request
 from tldr_assets.briefing.matching.sections import SECTIONS
 from tldr_assets.briefing.terms import WORD, words_and_stems
 from tldr_assets.tables.matching import REQUESTS
 
-_DERIVED = ("vector", "query", "words", "terms", "weights", "is_place", "breadth")
+_DERIVED = ("vector", "model", "query", "words", "terms", "weights", "sides", "is_list", "breadth")
 _RELATED_TITLE = 0.2
 _EXAMPLES_WEIGHT = 0.7
 _LEAST_WEIGHT = 0.02
 
 # Cosines to the nearest section's name.
-_NARROW, _BROAD = 0.45, 0.7
+_NARROW, _BROAD = 0.48, 0.75
 _NEARLY_A_SECTION, _A_SECTION = 0.6, 0.8
+# A list is less like a section than the item that names it, by up to this much.
+_LIST_DILUTION = 0.05
 
 
 def embed_requests(requests: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
@@ -51,23 +53,35 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
     # What readers say of themselves colours the meaning, but can't outweigh what they ask for.
     vectors = _unit(vectors_of(queries.to_list()) + vectors_of(subjects))
     to_sections = np.einsum("qd,sd->qs", vectors, sections)
-    breadth = np.interp(to_sections.max(axis=1), [_NARROW, _BROAD], [0, 1])
+    # Three kinds of disaster aren't all disasters, even under that title: a request is as broad as its broadest item.
+    items = [items_in(phrasing.subject) for phrasing in phrasings]
+    to_items = np.einsum("id,sd->is", vectors_of([item for listed in items for item in listed]), sections).max(axis=1)
+    broadest = np.maximum.reduceat(to_items, np.cumsum([0, *map(len, items[:-1])]))
+    is_particular = [bool(parties_in(phrasing.subject)) for phrasing in phrasings]
+    nearness = np.where(is_particular, 0, np.minimum(broadest, to_sections.max(axis=1) + _LIST_DILUTION))
+    breadth = np.interp(nearness, [_NARROW, _BROAD], [0, 1])
     # An article on football is nearer to what the sports pages speak of than to the word "sport".
     examples = vectors_of(SECTIONS.values())[to_sections.argmax(axis=1)]
-    pull = np.interp(to_sections.max(axis=1), [_NEARLY_A_SECTION, _A_SECTION], [0, _EXAMPLES_WEIGHT])
+    pull = np.interp(
+        np.minimum(nearness, to_sections.max(axis=1)), [_NEARLY_A_SECTION, _A_SECTION], [0, _EXAMPLES_WEIGHT]
+    )
     vectors = _unit(vectors + pull[:, None].astype(np.float32) * examples)
     carried = (vectors_of(words["word"].to_list()) * vectors[words["row"].to_numpy()]).sum(axis=1).clip(_LEAST_WEIGHT)
     listed = (
         words.with_columns(weight=pl.Series(carried, dtype=pl.Float32))
         .group_by("row")
-        .agg(words="written", terms="term", weights="weight", is_place="is_place")
+        .agg(words="written", terms="term", weights="weight", sides="side")
     )
     return (
         pl.DataFrame([to_column(vectors), queries])
-        .with_columns(breadth=pl.Series(breadth))
+        .with_columns(
+            model=pl.lit(encoder.identity),
+            is_list=pl.Series([len(listed) > 1 for listed in items]),
+            breadth=pl.Series(breadth),
+        )
         .with_row_index("row")
         .join(listed, on="row", how="left", maintain_order="left")
-        .with_columns(pl.col("words", "terms", "weights", "is_place").fill_null([]))
+        .with_columns(pl.col("words", "terms", "weights", "sides").fill_null([]))
         .select(_DERIVED)
     )
 
@@ -86,10 +100,15 @@ def _words_of(phrasings: list[Phrasing]) -> pl.DataFrame:
         .explode("written")
         .with_columns(word=pl.col("written").str.to_lowercase())
     )
-    places = words_and_stems(pl.Series([place_in(phrasing.subject) for phrasing in phrasings]))
+    pairs = [parties_in(phrasing.subject) or [phrasing.wording, place_in(phrasing.subject)] for phrasing in phrasings]
+    first, second = (
+        words_and_stems(pl.Series(side)).select("row", "term").to_struct() for side in zip(*pairs, strict=True)
+    )
+    word = pl.struct("row", "term")
+    side = pl.when(word.is_in(second.implode())).then(2).when(word.is_in(first.implode())).then(1).otherwise(0)
     return (
         words_and_stems(wordings)
         .join(spellings, on=["row", "word"], maintain_order="left_right")
         .unique(["row", "term"], keep="first", maintain_order=True)
-        .with_columns(is_place=pl.struct("row", "term").is_in(places.select("row", "term").to_struct().implode()))
+        .with_columns(side=pl.when((side == 2).any().over("row")).then(side).otherwise(0).cast(pl.Int8))
     )

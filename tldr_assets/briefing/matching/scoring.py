@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import to_matrix
 from tldr_assets.briefing.matching.window import IMAGINED_ARTICLES, Floats, Indices, Window
+from tldr_assets.briefing.terms import forms_of
 from tldr_assets.settings.matching import MatchingSettings
 
 if TYPE_CHECKING:
@@ -24,16 +25,18 @@ _SHORT_REQUEST = 4
 _USUAL_RARITY = 4.0
 _LEAST_AFFINITY, _TELLING_AFFINITY = 0.05, 0.15
 _AFFINITY_DOUBT = 1.0
-_HALF_ANSWERED = 0.4
+_USED, _USED_OFTEN = 0.17, 0.67
+_ONE_ITEM = 0.8
+_HALF_ANSWERED = 0.5
 
 # Feedback
 _SEEDS = 10
-_SEED_FLOOR = 0.25
+_SEED_FLOOR = 0.4
 _SEED_DOUBT = 0.3
-_FEEDBACK_BY_MEANING = 0.3
+_FEEDBACK_BY_MEANING = 0.45
 
 # The cut
-_SHARE_OF_BEST = 0.7
+_SHARE_OF_BEST = 0.75
 _BREADTH_RELIEF = 0.65
 
 
@@ -48,29 +51,33 @@ class Scored(NamedTuple):
 
 def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSettings) -> list[Scored]:
     """Nothing is scaled to the day's best article, so a day with no answer has no high score."""
-    from scipy.sparse import csr_array
-
     vectors = to_matrix(requests["vector"]).astype(np.float64)
     usual = vectors @ window.centre + _UNRELATED_COSINE * IMAGINED_ARTICLES / (window.size + IMAGINED_ARTICLES)
     meaning = vectors @ window.vectors.T - usual[:, None]
 
     owners = np.repeat(np.arange(requests.height), requests["terms"].list.len().to_numpy().astype(np.intp))
-    columns = window.columns_of(requests["terms"].explode().drop_nulls())
-    present = window.presence[:, columns].T.tocsr()
-    rarity = window.rarity[columns]
-    weights = requests["weights"].explode().drop_nulls().to_numpy() * np.sqrt(_affinity(present, owners, meaning))
+    written, terms, carried, sides = (
+        requests[name].explode().drop_nulls() for name in ("words", "terms", "weights", "sides")
+    )
+    present, rarity = window.presence_of(list(map(forms_of, written, terms)))
+    weights = carried.to_numpy() * np.sqrt(_affinity(present, owners, meaning))
     shares = _shares(weights, rarity, owners)
     # Covering a request of rare words is less likely to be chance than covering one of common words.
-    worth = np.sqrt(np.bincount(owners, shares * rarity) / _USUAL_RARITY)[owners]
-    words = csr_array((shares * worth, (owners, np.arange(len(owners)))), (requests.height, len(owners))) @ present
+    worth = (np.bincount(owners, shares * rarity) / _USUAL_RARITY)[owners]
+    term, article = present.tocoo().coords
+    covered, listed = np.zeros_like(meaning), np.zeros_like(meaning)
+    np.add.at(covered, (owners[term], article), (shares * worth)[term] * (_USED + _USED_OFTEN * present.data))
+    # Any one item answers a list, however many others it has.
+    in_list = weights * requests["is_list"].to_numpy()[owners]
+    np.maximum.at(listed, (owners[term], article), in_list[term] * present.data)
     # Above linear: one word of four is worth less than a quarter of all four.
-    words.data **= 1.25
+    words = covered**1.25 + _ONE_ITEM * listed
 
     credit = np.ones_like(meaning)
-    for request, halves in _half_answers(present, owners, requests["is_place"].explode().drop_nulls().to_numpy()):
+    for request, halves in _half_answers(present, owners, sides.to_numpy()):
         credit[request, halves] = _HALF_ANSWERED
 
-    first = (meaning + settings.word_weight * credit * words.toarray()).round(DECIMALS)
+    first = (meaning + settings.word_weight * credit * words).round(DECIMALS)
     seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
     best = np.take_along_axis(first, seeds, axis=1)
     feedback = credit[:, window.today] * _likeness_to(seeds, best, window)
@@ -100,12 +107,11 @@ def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
     return shares
 
 
-def _half_answers(present: "csr_array", owners: Indices, is_place: Flags) -> Iterator[tuple[int, Flags]]:
+def _half_answers(present: "csr_array", owners: Indices, sides: Indices) -> Iterator[tuple[int, Flags]]:
     """`Earthquakes in Ireland` asks neither for every earthquake nor for all news of Ireland."""
-    for request in np.unique(owners[is_place]):
-        place, topic = (np.flatnonzero((owners == request) & side) for side in (is_place, ~is_place))
-        if len(topic):
-            yield request, (present[place].sum(axis=0) == 0) | (present[topic].sum(axis=0) == 0)
+    for request in np.unique(owners[sides == 1]):
+        one, other = (np.flatnonzero((owners == request) & (sides == side)) for side in (1, 2))
+        yield request, (present[one].sum(axis=0) == 0) | (present[other].sum(axis=0) == 0)
 
 
 def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
@@ -119,7 +125,7 @@ def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
 
     articles = window.vectors[window.today] - window.centre
     by_meaning = (blend @ window.vectors - weights.sum(axis=1)[:, None] * window.centre) @ articles.T
-    by_words = (window.tfidf[window.today] @ (blend @ window.tfidf).T).T.toarray()
+    by_words = (window.todays_tfidf @ (blend @ window.tfidf).T).T.toarray()
     # A seed may not vouch for itself.
     own = blend[:, window.today].toarray() * (1 + _FEEDBACK_BY_MEANING * (articles**2).sum(axis=1))
     likeness: Floats = by_words + _FEEDBACK_BY_MEANING * by_meaning - own

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tldr_assets.briefing.embed import to_matrix
 
 if TYPE_CHECKING:
-    pass
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -20,9 +20,9 @@ IMAGINED_ARTICLES = 25
 _IMAGINED_TERM_SHARE = 0.01
 
 # BM25's k1 and b.
-_SATURATION, _LENGTH_EFFECT = 0.8, 0.5
-# An article's first terms, its headline and lead, count double.
-_LEAD_TERMS = 12
+_SATURATION, _LENGTH_EFFECT = 1.0, 0.5
+# An article's first terms, its headline and lead, count this many times.
+_LEAD_TERMS, _LEAD_WEIGHT = 12, 2.5
 
 
 class Window:
@@ -55,18 +55,26 @@ class Window:
         # The last column stands for every term that no article has.
         shape = (self.size, len(self._vocabulary.categories) + 1)
 
-        holders = np.bincount(columns, minlength=shape[1]) + IMAGINED_ARTICLES * _IMAGINED_TERM_SHARE
-        self.rarity: Floats = np.log((self.size + IMAGINED_ARTICLES + 1) / (holders + 0.5))
+        self.rarity = self._rarity_of(np.bincount(columns, minlength=shape[1]))
 
         lengths = distinct["counts"].list.sum().to_numpy()
         self._damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(lengths.mean(), 1))
         rows = np.repeat(np.arange(self.size), sizes)
         in_lead = np.arange(len(columns)) - starts[rows] < _LEAD_TERMS
-        self.presence: csr_array = csr_array((self.saturate(counts * (1 + in_lead), rows), columns, starts), shape)
+        self._counts = csr_array((np.where(in_lead, _LEAD_WEIGHT * counts, counts), columns, starts), shape)
+        self.tfidf: csr_array = csr_array((weigh(counts, self.rarity[columns], rows), columns, starts), shape)
+        self.todays_tfidf: csr_array = self.tfidf[self.today]
 
-        weights = (1 + np.log(counts)) * self.rarity[columns]
-        weights /= np.sqrt(np.bincount(rows, weights**2, self.size))[rows]
-        self.tfidf: csr_array = csr_array((weights, columns, starts), shape)
+    def presence_of(self, words: list[list[str]]) -> tuple["csr_array", Floats]:
+        """For each word, given as the terms that count as it: how present it is in each article, and how rare."""
+        from scipy.sparse import csr_array
+
+        columns = self.columns_of(pl.Series([term for forms in words for term in forms], dtype=pl.String))
+        starts = np.cumsum([0, *map(len, words)])
+        merge = csr_array((np.ones(len(columns)), np.arange(len(columns)), starts), (len(words), len(columns)))
+        present = (merge @ self._counts[:, columns].T).tocsr().sorted_indices()
+        present.data = self.saturate(present.data, present.indices)
+        return present, self._rarity_of(np.diff(present.indptr))
 
     def columns_of(self, terms: pl.Series) -> Indices:
         known = terms.cast(self._vocabulary, strict=False).to_physical().cast(pl.Int64)
@@ -76,3 +84,14 @@ class Window:
         """How present something is in the articles at `rows`, from 0 to 1, given how often each has it."""
         present: Floats = counts / (counts + self._damping[rows])
         return present
+
+    def _rarity_of(self, holders: Indices) -> Floats:
+        imagined = IMAGINED_ARTICLES * _IMAGINED_TERM_SHARE
+        rarity: Floats = np.log((self.size + IMAGINED_ARTICLES + 1) / (holders + imagined + 0.5))
+        return rarity
+
+
+def weigh(counts: Floats, rarity: Floats, rows: Indices) -> Floats:
+    """TF-IDF, with each row at unit length."""
+    weights: Floats = (1 + np.log(counts)) * rarity
+    return weights / np.sqrt(np.bincount(rows, weights**2))[rows]

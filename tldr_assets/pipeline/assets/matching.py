@@ -2,9 +2,10 @@ from datetime import date
 
 import polars as pl
 
-from tldr_assets.briefing.matching import embed_requests, match_day
+from tldr_assets.briefing.matching import embed_requests
 from tldr_assets.pipeline.declare import all_days, each_day
 from tldr_assets.pipeline.step import Step
+from tldr_assets.project.matching import match
 from tldr_assets.tables.matching import MATCHES, REQUESTS
 
 
@@ -18,6 +19,6 @@ def requests(step: Step) -> pl.DataFrame:
 
 
 @each_day(MATCHES)
-def matches(step: Step, day: date, reference_knowledge: pl.DataFrame, **frames: pl.DataFrame) -> pl.DataFrame:
-    """Meaning, words and the knowledge graph fused into a score, and the decision on relevance."""
-    return match_day(day, **frames, reference=reference_knowledge, settings=step.settings.matching)
+def matches(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+    """Meaning, words, the knowledge graph and earlier ratings fused into a score, and the decision on relevance."""
+    return match(step.build, day, frames)

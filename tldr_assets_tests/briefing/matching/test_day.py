@@ -195,6 +195,8 @@ def test_a_request_is_unaffected_by_the_others(match, others):
 
 def test_each_distinct_text_is_encoded_once(encoder):
     class Counting:
+        identity = "counting"
+
         def encode(self, texts):
             seen.extend(texts)
             return encoder.encode(texts)
