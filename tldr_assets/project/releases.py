@@ -18,7 +18,7 @@ from tldr_assets.tables.table import Table
 
 def open_releases(project: Project) -> Releases:
     """For reading. It keeps its connections, so a server should hold on to one."""
-    return Releases(_store(project))
+    return Releases(open_store(project))
 
 
 def own_releases(project: Project) -> Releases:
@@ -41,7 +41,7 @@ def read_live(project: Project, table: Table) -> pl.DataFrame:
     return releases.with_live(release, partial(releases.read, table=table))
 
 
-def _store(project: Project) -> ReleaseStore:
+def open_store(project: Project) -> ReleaseStore:
     if not (secret := project.settings.releases.url or project.settings.warehouse):
         return ParquetReleases(project.lake, project.lock)
     url = secret.get_secret_value()

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tldr_assets.tables.table import CONTENT_ID, TEXTS, VECTOR, Column, Table
+from tldr_assets.tables.table import CONTENT_ID, INSTANT, TEXTS, VECTOR, Column, Table
 
 EMBEDDINGS = Table(
     "embeddings",
@@ -27,12 +27,24 @@ TERMS = Table(
     ),
 )
 
+_FOUND = pl.Struct(
+    dict.fromkeys(("content_id", "title", "source", "url"), pl.String)
+    | {"published_at": INSTANT, "opening": pl.String, "wording": pl.UInt64, "length": pl.Int32}
+)
+
 SEARCH_INDEX = Table(
     "search_index",
     grain="day with articles",
     key=(),
     columns=(
-        Column("content_ids", TEXTS, "The articles, in the index's order."),
+        Column(
+            "articles", pl.List(_FOUND), "What a result shows of each, in the index's order, and a hash of its text."
+        ),
+        Column("model", pl.String, "A hash of the model that made the vectors."),
+        Column("term_hashes", pl.Binary, "The day's stems by XXH3, sorted: little-endian uint64."),
+        Column("term_starts", pl.Binary, "Where each stem's uses start in the next two columns: int32."),
+        Column("term_rows", pl.Binary, "Which article each use is in: int32."),
+        Column("term_counts", pl.Binary, "How often it has the stem: uint8."),
         Column("index", pl.Binary, "A FAISS inner-product index, as `faiss.serialize_index` writes it."),
     ),
 )

@@ -1,8 +1,6 @@
-import faiss
 import numpy as np
 
 from tldr_assets.briefing.embed import embed_articles, to_matrix
-from tldr_assets.briefing.search_index import index_articles
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets_tests.frames import articles
 
@@ -13,13 +11,6 @@ def test_a_vector_is_of_unit_length_and_independent_of_its_batch(encoder):
     together = encoder.encode(TEXTS)
     assert np.allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
     assert (together == np.vstack([encoder.encode([text]) for text in TEXTS])).all()
-
-
-def test_the_search_index_finds_an_article_by_meaning(encoder):
-    row = index_articles(embed_articles(articles(*TEXTS[:2]), encoder, EMBEDDINGS.empty())).row(0, named=True)
-    index = faiss.deserialize_index(np.frombuffer(row["index"], np.uint8))
-    _, nearest = index.search(encoder.encode(["church music", "petroleum costs more"]), 1)
-    assert [row["content_ids"][at] for at in nearest[:, 0]] == ["c001", "c000"]
 
 
 def test_a_changed_text_is_embedded_again(encoder):

@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime
 from functools import partial
 
 import polars as pl
+import psycopg
 import pytest
 from filelock import FileLock
 from polars.testing import assert_frame_equal
@@ -270,6 +271,16 @@ def test_a_reader_that_never_lets_go_makes_the_switch_give_up(releases, store, m
         with pytest.raises(StoreError, match="held the views"):
             releases.publish(RANKED, FEB, edition(2))
     assert live_marks(releases) == {1}
+
+
+@pytest.mark.parametrize("store", ["postgres"], indirect=True)
+def test_a_reader_whose_snapshot_is_older_than_the_version_does_not_find_it_empty(releases, store):
+    releases.publish(RANKED, JAN, edition(1))
+    with psycopg.connect(store._url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1")
+        releases.publish(RANKED, FEB, edition(2))
+        assert reader.execute("SELECT count(*) FROM ranks").fetchone() == (100,)
 
 
 @contextmanager

@@ -25,6 +25,8 @@ def terms(step: Step, content: pl.DataFrame) -> pl.DataFrame:
 
 
 @each_day(SEARCH_INDEX, "faiss")
-def search_index(step: Step, day: date, embeddings: pl.DataFrame) -> pl.DataFrame:
-    """The day's vectors, ready for nearest-neighbour search."""
-    return index_articles(embeddings)
+def search_index(
+    step: Step, day: date, content: pl.DataFrame, embeddings: pl.DataFrame, terms: pl.DataFrame
+) -> pl.DataFrame:
+    """The day's vectors and words, ready to search."""
+    return index_articles(content, embeddings, terms)

@@ -41,6 +41,9 @@ class MysqlReleases(SqlReleases):
         user, password = unquote(parts.username or ""), unquote(parts.password or "").encode()
         self._login: dict[str, Any] = {"host": host, "port": port, "user": user, "password": password}
 
+    def __str__(self) -> str:
+        return self._place
+
     def connect(self) -> "_Session":
         try:
             context = ssl.create_default_context(cafile=self._authority) if self._authority else None

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from tldr_assets.stores.postgres.columns import from_copy, selection, to_copy
+from tldr_assets.stores.postgres.columns import to_copy
 from tldr_assets.stores.postgres.database import Cursor, Database
-from tldr_assets.stores.postgres.relations import copy_rows, create_table, stored_types
+from tldr_assets.stores.postgres.relations import copy_rows, create_table, read_rows, stored_types
 from tldr_assets.stores.releases.sql import Change, SqlReleases, patient_attempts, quoted
 from tldr_assets.stores.releases.store import Wanted
 from tldr_assets.tables.table import Table
@@ -21,6 +21,9 @@ class PostgresReleases(SqlReleases):
     def __init__(self, url: str) -> None:
         super().__init__()
         self._url = url
+
+    def __str__(self) -> str:
+        return str(Database(self._url))
 
     def connect(self) -> "_Session":
         return _Session(self._url)
@@ -62,19 +65,19 @@ class _Session:
         return dict(self.run(listing))
 
     def select(self, name: str, table: Table, columns: Sequence[str], wanted: Wanted) -> pl.DataFrame:
-        schema = {column: table.schema[column] for column in columns}
-        shown = ", ".join(f"({selection(dtype).format(quoted(c))})::text" for c, dtype in schema.items())
-        tests = " AND ".join(f"{quoted(column)} = ANY(%s)" for column in wanted) or "TRUE"
-        values = [each.to_frame(c).select(to_copy(c, each.dtype))[c].to_list() for c, each in wanted.items()]
-        rows = self.run(f"SELECT {shown} FROM {quoted(name)} WHERE {tests}", values)
-        text = pl.DataFrame(rows, schema=dict.fromkeys(schema, pl.String), orient="row")
-        return text.select(from_copy(column, dtype) for column, dtype in schema.items())
+        values = {c: each.to_frame(c).select(to_copy(c, each.dtype))[c].to_list() for c, each in wanted.items()}
+        tests = [sql.SQL("{} = ANY({})").format(sql.Identifier(column), each) for column, each in values.items()]
+        with self._database.transaction() as cursor:
+            cursor.execute(f"SELECT FROM {quoted(name)} LIMIT 0")  # a missing table must not read as an empty one
+            return read_rows(
+                cursor, name, table, columns=columns, where=sql.SQL(" AND ").join(tests) if tests else None
+            )
 
     def create(self, name: str, comment: str, table: Table, frame: pl.DataFrame) -> None:
         with self._database.transaction() as cursor:
             create_table(cursor, name, table)
             _comment(cursor, name, comment)
-            copy_rows(cursor, name, frame)
+            copy_rows(cursor, name, frame, freeze=True)
             cursor.execute(f"ALTER TABLE {quoted(name)} ADD PRIMARY KEY ({', '.join(map(quoted, table.key))})")
             cursor.execute(f"ANALYZE {quoted(name)}")
 

@@ -1,0 +1,43 @@
+import uuid
+
+import polars as pl
+import pytest
+
+from tldr_assets import tables
+from tldr_assets.project.folder import Project
+from tldr_assets.project.releases import publish
+from tldr_assets_tests.releases import FEB, JAN, MAR, RANKED, RANKS, edition
+from tldr_assets_tests.servers import postgres
+
+
+@pytest.fixture(autouse=True)
+def declared(monkeypatch):
+    monkeypatch.setitem(tables.every_release(), RANKED.name, RANKED)
+    monkeypatch.setitem(tables.catalogue(), RANKS.name, RANKS)
+
+
+@pytest.mark.parametrize("place", ["lake", "warehouse", "mariadb"])
+def test_versions_are_listed_rolled_back_pruned_and_read(home, server, place):
+    if place == "warehouse":
+        home.configure(warehouse=postgres.new_database(server("postgres")))
+    if place == "mariadb":
+        home.configure(releases={"url": f"{server('mariadb')}/test_{uuid.uuid4().hex}"})
+    assert "Nothing has been published yet" in home.call("releases", "list")
+    for day in (JAN, FEB, MAR):
+        publish(Project(home.path), RANKED, day, edition(day.month))
+    assert (home.path / "data/releases").exists() == (place == "lake")
+    assert home.load("ranks")["mark"].unique().to_list() == [3]
+
+    assert "2025-02-01 version of ranked is live" in home.call("releases", "rollback", "ranked")
+    assert "Nothing to remove" in home.call("releases", "prune")
+    assert home.call("releases", "prune", "--keep", 1) == "Removed the 2025-01-01 version of ranked.\n"
+    listed = [line.partition(" 102 rows in 2 tables")[0].split() for line in home.call("releases", "list").splitlines()]
+    assert listed == [["ranked"], ["2025-03-01"], ["2025-02-01", "live"]]
+    home.call("export", "ranks", home.path / "ranks.parquet")
+    assert pl.read_parquet(home.path / "ranks.parquet")["mark"].to_list() == [2] * 100
+    home.call("releases", "rollback", "ranked", "--to", MAR)
+    assert home.load("ranks")["mark"][0] == 3
+
+
+def test_an_unknown_release_lists_those_that_exist(home):
+    assert "ranked" in home.call("releases", "rollback", "rnaked", exit_code=1).partition("The releases are")[2]
