@@ -74,8 +74,8 @@ def _evidence(entry: Entry, reader: str) -> Iterator[str]:
         yield f"Earlier: [{label}]({earlier_link(reader, earlier)})"
     if older := wording.before_the_timeline(entry):
         yield f"Earlier: {older}"
-    if entry.date_note:
-        yield f"Date: {_text(entry.date_note)}"
+    if date_note := wording.date_note(entry):
+        yield f"Date: {_text(date_note)}"
 
 
 def _outlet(outlet: Outlet) -> str:

@@ -112,6 +112,11 @@ def edit_notes(entry: Entry) -> list[tuple[str, str]]:
     return [("Analyst's note", note) for note in entry.notes] + split
 
 
+def date_note(entry: Entry) -> str:
+    late = f"Arrived late: published on {long_date(entry.late_from)}." if entry.late_from else ""
+    return entry.date_note or late
+
+
 def before_the_timeline(entry: Entry) -> str:
     """For an update whose last entry is older than the look-back."""
     return "Told in an older report." if entry.status == "update" and not entry.timeline else ""

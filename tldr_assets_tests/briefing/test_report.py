@@ -1,10 +1,10 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tldr_assets.briefing.report import compose_reports
 from tldr_assets.briefing.report.document import EarlierEntry, Funnel, Outlet, Problem, Report, RisingTopic, Written
-from tldr_assets.delivery.wording import notice
+from tldr_assets.delivery.wording import date_note, notice
 from tldr_assets.errors import StoreError
 from tldr_assets.tables.health import SOURCE_HEALTH
 from tldr_assets.tables.intake import REFUSALS
@@ -100,6 +100,12 @@ def test_an_updates_timeline_has_only_entries_that_this_reader_was_shown():
     ana, _ = composed("a", entries=[{"at": 0, "status": "update"}, *earlier], links=links)
     (entry,) = ana.sections[0].entries
     assert entry.timeline == (EarlierEntry(days[2], "s2", "Day 2"), EarlierEntry(days[4], "s4", "Day 4"))
+
+
+def test_an_item_that_arrived_days_after_publication_is_marked_late():
+    published = ({"published_at": datetime(2025, 3, day, 23, tzinfo=UTC)} for day in (8, 9))
+    ana, _ = composed(*published, entries=[{"at": 0}, {"at": 1}])
+    assert list(map(date_note, ana.sections[0].entries)) == ["Arrived late: published on Saturday 8 March 2025.", ""]
 
 
 def test_a_written_summary_goes_to_its_reader_unless_it_was_rejected():

@@ -53,6 +53,7 @@ def compose_reports(
         story_links=story_links,
         written_summaries=written_summaries,
         edits=edits,
+        zone=zone,
     )
 
     entries_of = grouped(entries.sort("rank"), "reader")

@@ -77,6 +77,7 @@ class Entry:
     pinned: bool = False
     split: bool = False
     notes: tuple[str, ...] = ()
+    late_from: date | None = None  # its date of publication, if it arrived days later
 
 
 @dataclass(frozen=True)

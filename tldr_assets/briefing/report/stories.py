@@ -34,8 +34,12 @@ class Stories:
         story_links: pl.DataFrame,
         written_summaries: pl.DataFrame,
         edits: Sequence[Edit],
+        zone: str,
     ) -> None:
-        columns = content.select("content_id", "story_id", "title", "text", "source", "url", "date_note")
+        # Last night's news is in good time this morning.
+        published = pl.col("published_at").dt.convert_time_zone(zone).dt.date()
+        content = content.with_columns(late_from=pl.when(published < pl.col("day").dt.offset_by("-1d")).then(published))
+        columns = content.select("content_id", "story_id", "title", "text", "source", "url", "date_note", "late_from")
         self._by_story = grouped(columns.sort("source", pl.col("url").is_null(), "content_id"), "story_id")
         self._by_id = {row["content_id"]: row for rows in self._by_story.values() for row in rows}
         self._links = story_links
@@ -69,6 +73,7 @@ class Stories:
             timeline=tuple(told[at] for at in self._threads.before(story_id, told))
             if row["status"] == "update"
             else (),
+            late_from=quoted["late_from"],
             written=self._written.get(key),
             pinned=key in self._pinned,
             split=story_id in self._split,
