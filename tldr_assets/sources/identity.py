@@ -10,6 +10,7 @@ from tldr_assets.sources.articles import Article
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|igshid|ocid|cmpid)=", re.IGNORECASE)
 _URL = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)(#[!/].*)?", re.IGNORECASE)
 _WORD = re.compile(r"[-+−]?\d+(?:[.,]\d+)*|[\u3040-\u9fff]|\w+")  # Chinese and Japanese have no spaces
+_DIGITS = re.compile(r"[0-9]+")
 _ROW_NUMBER = re.compile(r"\D{0,5}\d{1,6}")
 # Shares of words in common: enough when a link, an id or a file vouches for the pair, and when nothing does.
 _MUCH_THE_SAME = 0.6
@@ -60,7 +61,7 @@ def revision_likeness(old: Article, new: Article) -> float:
     other_link = bool(old.url and new.url) and not same_link
     own_id = bool(new.external_id) and not _ROW_NUMBER.fullmatch(new.external_id or "")
     vouched = not other_day and (same_link or own_id or (same_file and not other_link))
-    if not vouched and _plainly_unlike(old.text, new.text):
+    if not vouched and (_plainly_unlike(old.text, new.text) or _plainly_refilled(old, new)):
         return 0
 
     old_words, new_words = (_WORD.findall(f"{each.title} {each.text}".casefold()) for each in (old, new))
@@ -86,6 +87,12 @@ def _plainly_unlike(old: str, new: str) -> bool:
         return False
     sample, text = words[:: len(words) // _SAMPLE_WORDS], old.lower()
     return 3 * sum(word in text for word in sample) < len(sample)
+
+
+def _plainly_refilled(old: Article, new: Article) -> bool:
+    """Whether each has digits that the other lacks, which spares splitting a daily template into words."""
+    before, after = (set(_DIGITS.findall(f"{each.title} {each.text}")) for each in (old, new))
+    return bool(before - after and after - before)
 
 
 def _only_respelt(before: list[str], after: list[str]) -> bool:

@@ -199,6 +199,8 @@ class Lander:
 
 def _revised_item(article: Article, rivals: list[tuple[int, Article]], taken: set[int]) -> int | None:
     free = [(item, old) for item, old in rivals[-_MAX_LOADED:] if item not in taken]
+    nearest = sorted({abs(old.day - article.day) for _, old in free})[:_NEAREST_DAYS]
+    free = [(item, old) for item, old in free if abs(old.day - article.day) in nearest]
     free.sort(key=lambda rival: (rival[1].origin != article.origin, abs(rival[1].day - article.day)))
     likeness, item = max(((revision_likeness(old, article), item) for item, old in free[:_MAX_RIVALS]), default=(0, 0))
     return item if likeness else None

@@ -87,3 +87,23 @@ def test_reflowing_changes_only_white_space(text):
     cleaned = clean({"text": text})["text"].item()
     assert "".join(cleaned.split()) == "".join(text.split())
     assert "\n\n" not in cleaned
+
+
+WRAPPED = (
+    "United Harbours that the port authorities in the north were\n"
+    "blocking the export of smoked fish from the islands to the\n"
+    "countries of the mainland."
+)
+
+
+@pytest.mark.parametrize(
+    ("first", "rest", "joined"),
+    [
+        ("Norland has complained to the", "", True),
+        ("Norland has warned Greater", "\n    It gave no date.", True),
+        ("Trade news", "", False),
+    ],
+)
+def test_a_short_first_line_is_joined_unless_it_may_be_a_heading(first, rest, joined):
+    raw = frame(RAW_CONTENT, [{"content_id": "a", "revision": 1, "text": f"{first}\n{WRAPPED}{rest}"}])
+    assert clean_articles(raw)["text"].item().startswith(f"{first} United") == joined

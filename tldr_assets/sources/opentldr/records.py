@@ -17,6 +17,7 @@ _BY_NAME = {field_name(name): name for name in CLASSES} | {"article": CONTENT, "
 _JSON_OPENING = re.compile(rf'\s*\{{\s*"({"|".join(CLASSES)})"\s*:\s*\[')
 _ANY_CASE_OPENING = re.compile(_JSON_OPENING.pattern, re.IGNORECASE)
 _OPENING_CHARS = 4096
+_MAX_NAME_CHARS = 100
 
 
 def read_opentldr(file: InputFile, extension: str) -> Iterator[Record | Refusal] | None:
@@ -53,6 +54,9 @@ def _implied_class(fields: dict[str, Any], path: str) -> str:
         return "EvalKey"
     if "user" in fields and fields.get("text"):
         return "Request"
+    text = str(fields.get("text") or "")
+    if fields.keys() == {"text"} and ("reference" not in path or "\n" in text or len(text) > _MAX_NAME_CHARS):
+        return CONTENT  # an ordinary text, wherever it lies
     if "reference" in path:
         return "ReferenceNode"
     if re.search("active|content|article", path):

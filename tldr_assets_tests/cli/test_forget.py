@@ -1,0 +1,113 @@
+import io
+from datetime import date
+
+import polars as pl
+import pytest
+
+from tldr_assets.errors import NotFoundError, StoreError
+from tldr_assets.project import forgetting
+from tldr_assets.project.collecting import collect_files
+from tldr_assets.project.folder import Project
+from tldr_assets.stores.files import LocalFiles
+from tldr_assets.stores.tables import UNDATED
+from tldr_assets.tables.features import EMBEDDINGS
+from tldr_assets.tables.map import MAP_MODEL
+from tldr_assets_tests.projects import MATCH, OIL_CUT, OIL_FIELD, Home, assert_same_tables
+
+DAY, NEXT_DAY = "2026-03-02", "2026-03-03"
+LEAK = {"title": "Zanzibarite crude oil memo", "text": "Zanzibarite will cut crude oil production, OPEC was told."}
+
+
+def withdraw(home, target):
+    project = Project(home.path)
+    collect_files(project)
+    forgetting.forget(project, forgetting.select(project, target))
+
+
+def landed(home, *columns):
+    project = Project(home.path)
+    collect_files(project)
+    return sorted(project.landing.read(project.landing.days()).select(columns or "title").rows())
+
+
+def holders(home, word):
+    """The project's files that have the word in them, the inbox's aside."""
+
+    def text(path):
+        data = path.read_bytes()
+        return str(pl.read_parquet(io.BytesIO(data)).rows()).encode() if path.suffix == ".parquet" else data
+
+    paths = (path for path in home.path.rglob("*") if path.is_file() and path.parent.name != "inbox")
+    return {path.relative_to(home.path).parts[1] for path in paths if word.encode() in text(path).lower()}
+
+
+def test_a_forgotten_file_leaves_no_trace_stays_out_and_can_be_let_back(home, tmp_path):
+    never = Home.create(tmp_path / "never")
+    for each in (home, never):
+        each.drop(DAY, OIL_CUT, MATCH).drop(NEXT_DAY, OIL_FIELD)
+    home.drop(DAY, LEAK, LEAK | {"date": "2026-02-27"}, LEAK | {"date": "Zanzibarite day"}, name="memo").call("run")
+    assert holders(home, "zanzibarit") == {"landing", "tables", "reports", "dagster"}
+    assert "Would forget 2 items and 1 refusal on 2 days" in home.call("forget", "--dry-run", "memo.jsonl")
+
+    assert "forget --undo" in home.call("forget", home.path / "data/inbox/memo.jsonl")
+    (home.path / "data/inbox/memo.jsonl").rename(home.path / "data/inbox/renamed.jsonl")
+    home.call("run")
+    assert holders(home, "zanzibarit") == set()
+    never.call("run")
+    assert_same_tables(home, never)
+
+    assert "data/inbox/memo.jsonl" in home.call("forget", "--list")
+    home.call("forget", "--undo", "data/inbox/memo.jsonl")
+    assert home.load("content")["title"].to_list().count(LEAK["title"]) == 2
+
+
+@pytest.mark.parametrize("target", ["http://www.leak.test/memo/?utm_source=x", "the LEAK"])
+def test_a_link_or_an_outlet_withdraws_only_its_items(home, target):
+    home.drop(DAY, OIL_CUT, LEAK | {"url": "https://leak.test/memo", "source": "The Leak"})
+    withdraw(home, target)
+    home.drop(DAY, OIL_CUT, LEAK | {"url": "https://leak.test/memo", "source": "The Leak", "views": 2})
+    assert landed(home) == [(OIL_CUT["title"],)]
+
+
+def test_forgetting_a_file_keeps_other_files_versions_and_later_revisions_follow_on(home):
+    for name, ending in [("a", ""), ("b", " More."), ("c", " More. And more.")]:
+        home.drop(DAY, OIL_CUT | {"url": "https://a.test/1", "text": OIL_CUT["text"] + ending}, name=name)
+        if name == "b":
+            withdraw(home, "a.jsonl")
+    assert landed(home, "revision", "origin") == [(1, "data/inbox/b.jsonl"), (2, "data/inbox/c.jsonl")]
+
+
+def test_a_file_is_forgotten_by_its_new_name(home):
+    landed(home.drop(DAY, LEAK, name="old"))
+    (home.path / "data/inbox/old.jsonl").rename(home.path / "data/inbox/new.jsonl")
+    withdraw(home, "new.jsonl")
+    assert landed(home) == []
+
+
+def test_the_next_collection_finishes_a_forget_that_was_cut_short(home, monkeypatch):
+    landed(home.drop(DAY, OIL_CUT).drop(DAY, LEAK, name="memo"))
+
+    def fail(self, name):
+        raise StoreError("Killed")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(LocalFiles, "delete", fail)
+        withdraw(home, "memo.jsonl")
+    assert landed(home) == [(OIL_CUT["title"],)]
+
+
+@pytest.mark.parametrize("is_anchor", [True, False])
+def test_the_map_is_dropped_only_if_a_forgotten_article_is_one_of_its_anchors(demo_copy, is_anchor):
+    store = Project(demo_copy.path).store("lake")
+    anchors = store.read(EMBEDDINGS, [date(2026, 3, 2 if is_anchor else 8)]).select("vector").with_row_index("anchor")
+    model = store.read(MAP_MODEL, [UNDATED]).head(1).drop("anchor", "vector").with_columns(method=pl.lit("umap"))
+    store.write(MAP_MODEL, {UNDATED: MAP_MODEL.conform(anchors.join(model, how="cross"))}, {UNDATED: "fit"})
+    withdraw(demo_copy, "2026-03-02.jsonl")
+    assert store.read(MAP_MODEL, [UNDATED]).is_empty() == is_anchor
+
+
+@pytest.mark.parametrize("target", ["elsewhere.jsonl", "", "https://a.test/"])
+def test_a_name_that_matches_nothing_withdraws_nothing(home, target):
+    with pytest.raises(NotFoundError):
+        withdraw(home.drop(DAY, OIL_CUT), target)
+    assert len(landed(home)) == 1
