@@ -22,7 +22,7 @@ from tldr_assets.tables import table_named
 
 FIRST = date(2025, 1, 1)
 PER_DAY = 1000
-WORDS = ["port", "oil", "wheat", "court", "vote", "storm", "rail", "bank", "school", "strike", "price", "trade", "field", "coast", "ferry", "mayor", "tax", "mine"]
+WORDS = ("port", "oil", "wheat", "court", "vote", "storm", "rail", "bank", "school", "strike", "ferry", "mine")
 COPIED = ("content", "embeddings", "terms", "mentions", "requests", "matches", "stories", "report_entries")
 
 

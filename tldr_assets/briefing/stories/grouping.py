@@ -39,7 +39,7 @@ def group_stories(
     _, distinct, copy_of = np.unique(original, return_index=True, return_inverse=True)
     vectors = to_matrix(embeddings["vector"])[distinct]
     close = _each_once(nearest_pairs(vectors, vectors, most=_NEIGHBOURS + 1, least_cosine=_LEAST_COSINE))
-    weighed = weigh_pairs(close, terms[distinct], mentions, cut=settings.same_event)
+    weighed = weigh_pairs(close, terms[distinct], mentions, cut=settings.same_event, same_day=True)
     groups = _average_linkage(len(distinct), weighed, settings.same_event)
     if splits := [edit for edit in edits if edit.action == "split"]:
         groups = _split(groups, dict(zip(content["content_id"], copy_of, strict=True)), splits)

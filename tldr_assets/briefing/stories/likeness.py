@@ -64,10 +64,13 @@ def nearest_pairs(queries: Vectors, vectors: Vectors, *, most: int, least_cosine
     return Pairs(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cut: float) -> Pairs:
+def weigh_pairs(
+    pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cut: float, same_day: bool = False
+) -> Pairs:
     """The pairs, which index `terms`, with each cosine turned into a likeness from 0 to 1.
 
-    If none can reach the `cut`, they are not looked at closely.
+    If none can reach the `cut`, they are not looked at closely. Shared names count for more only on the `same_day`:
+    over a week, the same people and places turn up in other events.
     """
     if not len(pairs.left):
         return pairs
@@ -75,13 +78,14 @@ def weigh_pairs(pairs: Pairs, terms: pl.DataFrame, mentions: pl.DataFrame, *, cu
     shape = (terms.height, int(cells["column"].to_numpy().max(initial=0)) + 1)
     words = _unit_rows(cells, shape)
     likeness = _MEANING_SHARE * pairs.similarity + (1 - _MEANING_SHARE) * _dots(words, words, pairs.left, pairs.right)
-    if likeness.max() * (1 + _CAST_EFFECT) < cut:
+    if likeness.max() * (1 + _CAST_EFFECT * same_day) < cut:
         return pairs._replace(similarity=likeness)
 
     present = rest = words.sign()
-    named = _named(cells, terms, mentions)
-    likeness = (likeness * _cast_factor(_unit_rows(_distinct(named), shape).power(2), present, pairs)).clip(max=1)
     in_lead = pl.col("position") < _LEAD_TERMS
+    named = _named(cells if same_day else cells.filter(in_lead), terms, mentions)
+    if same_day:
+        likeness = (likeness * _cast_factor(_unit_rows(_distinct(named), shape).power(2), present, pairs)).clip(max=1)
 
     def set_apart(shares: "csr_array", least: float) -> None:
         """Parts the pairs in which each article has less than the least of the other's shares."""
