@@ -47,7 +47,7 @@ class Window:
         self.centre: Floats = self.vectors.sum(axis=0) / (self.size + IMAGINED_ARTICLES)
 
         used = distinct["terms"].explode().drop_nulls()
-        self._vocabulary = pl.Enum(used.unique().sort())
+        self._vocabulary = used.dtype if isinstance(used.dtype, pl.Enum) else _vocabulary_of(used)
         columns = used.cast(self._vocabulary).to_physical().to_numpy().astype(np.int32)
         counts = distinct["counts"].explode().drop_nulls().to_numpy().astype(np.float64)
         sizes = distinct["terms"].list.len().to_numpy().astype(np.int64)
@@ -89,6 +89,15 @@ class Window:
         imagined = IMAGINED_ARTICLES * _IMAGINED_TERM_SHARE
         rarity: Floats = np.log((self.size + IMAGINED_ARTICLES + 1) / (holders + imagined + 0.5))
         return rarity
+
+
+def with_one_vocabulary(terms: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `terms` from which many windows can be made without looking up each term again."""
+    return terms.cast({"terms": pl.List(_vocabulary_of(terms["terms"].explode().drop_nulls()))})
+
+
+def _vocabulary_of(used: pl.Series) -> pl.Enum:
+    return pl.Enum(used.unique().sort())
 
 
 def weigh(counts: Floats, rarity: Floats, rows: Indices) -> Floats:
