@@ -6,11 +6,15 @@ storage:
 telemetry:
   enabled: false
 
-# Scheduled runs go one at a time, oldest days first, because each day looks back on earlier ones.
+# The runs of a schedule or sensor go one at a time, oldest days first, because each day looks back on earlier ones.
 concurrency:
   runs:
     tag_concurrency_limits:
       - key: dagster/schedule_name
+        value:
+          applyLimitPerUniqueValue: true
+        limit: 1
+      - key: dagster/sensor_name
         value:
           applyLimitPerUniqueValue: true
         limit: 1

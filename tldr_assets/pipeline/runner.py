@@ -54,7 +54,7 @@ def _open_instance(project: Project) -> Iterator[dg.DagsterInstance]:
         cause: BaseException | None = error
         while cause and not isinstance(cause, DBAPIError):
             cause = cause.__cause__ or cause.__context__
-        if not cause:
+        if not isinstance(cause, DBAPIError):
             raise
         words = str(cause.orig).strip().partition("\n")[0]
         raise StoreError(f"Can't record the run in Dagster's database: {words}") from None

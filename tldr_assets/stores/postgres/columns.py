@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from tldr_assets.errors import TableError
 
-DataType = pl.DataType | type[pl.DataType]
+DataType = pl.DataType | DataTypeClass
 
 _SCALARS: dict[Any, str] = {
     pl.String: "text",
