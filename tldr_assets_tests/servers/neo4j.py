@@ -46,8 +46,9 @@ def running(folder, *, optimised=False):
     java = _JAVA if optimised else [*_JAVA, _QUICK_START]
     command = [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={folder}", f"--config-dir={folder}"]
     log = folder / "logs" / "neo4j.log"
-    with process(command, folder, lambda: log.exists() and " Started." in log.read_text()):
+    with process(command, folder, lambda: log.exists() and " Started." in log.read_text()) as server:
         yield f"neo4j://neo4j:{password}@{HOST}:{port}"
+        server.kill()  # its data is thrown away, and shutting down takes seconds
 
 
 def emptied(url):

@@ -18,31 +18,35 @@ def hypothesize(mentions: pl.DataFrame, day: date) -> tuple[pl.DataFrame, pl.Dat
 
     A name's first article was alone on its own day, so its mentions are given on the day of the second.
     """
-    unknown = mentions.filter(pl.col("reference_id").is_null()).select("day", "content_id", "text", "type")
-    unknown = _with_full_names(unknown)
     today = pl.col("day") == day
+    unknown = _with_full_names(mentions.lazy().filter(pl.col("reference_id").is_null())).collect()
     keys = unknown.select(pl.col("name").unique()).with_columns(key=_key_of("name"))
-    unknown = unknown.join(keys, on="name")
-    unknown = unknown.join(unknown.filter(today), on="key", how="semi")
-    articles = pl.col("content_id")
+    # The look-back is many times the day, so it is cut to the day's names first.
+    keys = keys.join(keys.join(unknown.filter(today), on="name", how="semi"), on="key", how="semi")
+    unknown = unknown.join(keys, on="name").with_columns(group=pl.col("key").hash())
+    articles = unknown.filter(pl.col("content_id").hash().xor(pl.col("group")).is_first_distinct())
     recurring = (
-        unknown.group_by("key")
-        .agg(articles=articles.n_unique(), earlier=articles.filter(~today).n_unique())
+        articles.group_by("group")
+        .agg(pl.col("key").first(), articles=pl.len(), earlier=(~today).sum())
         .filter(pl.col("articles") > 1)
-        .with_columns(reference_id=_HYPOTHESIS_ID)
+        .select("group", "earlier", reference_id=_HYPOTHESIS_ID)
     )
-    spellings = unknown.group_by("key", "name", "type").len().sort(-pl.col("len").cast(pl.Int64), "name", "type")
-    names = recurring.join(spellings.unique("key", keep="first"), on="key").select("reference_id", "name", "type")
-    referring = unknown.join(recurring, on="key").filter(today | (pl.col("earlier") == 1))
-    return names, referring.select("content_id", "text", "type", "reference_id")
+    referring = unknown.join(recurring, on="group").filter(today | (pl.col("earlier") == 1))
+    spellings = referring.group_by("reference_id", "name", "type").len()
+    commonest = spellings.sort("len", "name", "type", descending=[True, False, False]).unique(
+        "reference_id", keep="first"
+    )
+    return commonest.drop("len"), referring.select("content_id", "text", "type", "reference_id")
 
 
-def _with_full_names(mentions: pl.DataFrame) -> pl.DataFrame:
+def _with_full_names(mentions: pl.LazyFrame) -> pl.LazyFrame:
     """Adds `name`: the text or, for a surname that one person in the article has, that person's name."""
-    people = mentions.filter(pl.col("type") == "PERSON", pl.col("text").str.contains(" ", literal=True))
-    by_surname = people.select("content_id", "type", name="text", text=pl.col("text").str.split(" ").list.last())
-    on = ["content_id", "type", "text"]
-    named = mentions.join(by_surname.unique(on, keep="none"), on=on, how="left")
+    mentions = mentions.select("day", "content_id", "text", "type")
+    person, spaced = pl.col("type") == "PERSON", pl.col("text").str.contains(" ", literal=True)
+    surname, on = pl.col("text").str.split(" ").list.last(), ["content_id", "text"]
+    people = mentions.filter(person & spaced).select("content_id", name="text", text=surname).unique(on, keep="none")
+    surnames = mentions.filter(person & ~spaced).join(people, on=on, how="left")
+    named = pl.concat([surnames, mentions.filter(~person | spaced)], how="diagonal")
     return named.with_columns(pl.col("name").fill_null(pl.col("text")))
 
 

@@ -88,18 +88,17 @@ class KnowledgeGraph:
         here = _located(index, name)
         if not isinstance(found := index.nodes(here)[0], ReferenceNode):
             raise NotFoundError(f"{found.uid} is a {found.label}, not a name")
-        citing = np.unique(index.step(index.step(here, "REFERS_TO", "in")[2], "MENTIONED_IN", "out")[2])
+        citing = index.citing(here)
         articles = index.labelled("Content", citing)
-        related, shared = _names_in(index, articles)
-        most = np.argsort(-shared, kind="stable")
-        most = most[related[most] != here][:limit]
+        shared = np.bincount(index.names_in(articles))
+        others = np.setdiff1d(np.flatnonzero(shared), here, assume_unique=True)
+        closest = others[np.argsort(-shared[others], kind="stable")[:limit]]
+        related = cast(list[ReferenceNode], index.nodes(closest))
         return Neighbourhood(
             name=found,
             articles=cast(list[Content], index.nodes(articles[::-1][:limit])),
             articles_by_day=dict(index.days(articles).value_counts().sort("day").iter_rows()),
-            related=list(
-                zip(cast(list[ReferenceNode], index.nodes(related[most])), shared[most].tolist(), strict=True)
-            ),
+            related=list(zip(related, shared[closest].tolist(), strict=True)),
             links=index.edges(np.unique(index.step(here, "REFERENCE_EDGE", "both")[1])),
             requests=cast(list[Request], index.nodes(index.labelled("Request", citing))),
         )
@@ -192,17 +191,6 @@ def _located(index: GraphIndex, node: Node | str) -> Numbers:
     if (number := index.number_of(uid)) is None:
         raise NotFoundError(f"The graph has no node with the uid {uid!r}")
     return np.array([number])
-
-
-def _names_in(index: GraphIndex, articles: Numbers) -> tuple[Numbers, Numbers]:
-    """The names, and how many of the articles have each, under however many spellings."""
-    article, _, entities = index.step(articles, "MENTIONED_IN", "in")
-    entity, _, names = index.step(entities, "REFERS_TO", "out")
-    article_of = np.empty(entities.max(initial=0) + 1, np.int64)
-    article_of[entities] = article
-    pairs = pl.Series(article_of[entity] << 32 | names).unique().to_numpy()
-    counts = np.bincount(pairs & 0xFFFF_FFFF)
-    return np.flatnonzero(counts), counts[counts > 0]
 
 
 def _user_named(index: GraphIndex, name: str) -> User:

@@ -1,6 +1,7 @@
 """A graph in memory, as arrays of node numbers, so that a step from many nodes at once is one gather."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ import orjson
 import polars as pl
 from numpy.typing import NDArray
 
+from tldr_assets.errors import NotFoundError
 from tldr_assets.project.knowledge.nouns import Edge, Node, node_from
 
 Numbers = NDArray[np.int64]
@@ -26,6 +28,9 @@ class _Adjacency:
         starts = self.starts[nodes]
         counts = self.starts[nodes + 1] - starts
         return self.edges[np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)]
+
+    def across(self, nodes: Numbers) -> Numbers:
+        return self.there[self.edges_at(nodes)]
 
 
 class GraphIndex:
@@ -84,6 +89,8 @@ class GraphIndex:
 
     def step(self, nodes: Numbers, type: str | None, direction: Direction) -> tuple[Numbers, Numbers, Numbers]:
         """For each edge at one of the nodes: that node, the edge, and the node at its other end."""
+        if direction not in self._sides:
+            raise NotFoundError(f"A direction is out, in or both, not {direction!r}")
         steps = []
         for side in self._sides[direction]:
             edges = side.edges_at(nodes)
@@ -92,6 +99,25 @@ class GraphIndex:
             steps.append((side.here[edges], edges, side.there[edges]))
         here, edges, there = map(np.concatenate, zip(*steps, strict=True))
         return here, edges, there
+
+    def citing(self, names: Numbers) -> Numbers:
+        """For each of the names, the articles and requests that have it, in order."""
+        return self._citations[0].across(names)
+
+    def names_in(self, citing: Numbers) -> Numbers:
+        """For each of the articles or requests, the names that it has, once each however they are spelled."""
+        return self._citations[1].across(citing)
+
+    @cached_property
+    def _citations(self) -> tuple[_Adjacency, _Adjacency]:
+        """The way from a name through an entity to its article, taken once for all."""
+        refers, mentioned = (
+            self._edges.lazy().filter(pl.col("type").cast(pl.String) == type).select("source", "target")
+            for type in ("REFERS_TO", "MENTIONED_IN")
+        )
+        pairs = refers.join(mentioned, on="source").drop("source").unique().sort("target_right").collect()
+        name, citing = (column.to_numpy() for column in pairs)
+        return _Adjacency(name, citing, self._nodes.height), _Adjacency(citing, name, self._nodes.height)
 
     def shortest_path(self, start: int, end: int, max_hops: int, avoid: Collection[str]) -> Numbers | None:
         """The edges in order, followed in either direction. The nodes on the way have none of the labels to avoid."""
