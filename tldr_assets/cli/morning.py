@@ -8,10 +8,12 @@ import click
 from tldr_assets.cli.gathering import collect_and_tell
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
 from tldr_assets.project.build import Build
+from tldr_assets.project.collecting import has_live_sources
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
-from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, map_is_due
+from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, latest_first, map_is_due
 from tldr_assets.project.reading import day_range
+from tldr_assets.project.written import writing_failures
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.intake import RAW_CONTENT
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
@@ -36,9 +38,14 @@ def collect_and_build(
 
         corpus = {*build.days_with_input(EMBEDDINGS), *work} & build.landed.keys()
         fit_map = bool(build.items_on(corpus)) and (refit_map or map_is_due(build, corpus))
-        if fit_map:  # reports never wait for it
-            work = {day: set(tables) - MAP_TABLES for day, tables in work.items()}
-        _execute(build, work, "Building")
+        put_off = MAP_TABLES if fit_map else frozenset()  # reports never wait for a fit
+        work = rest = _without(work, put_off)
+        if not (start or end) and has_live_sources(project.settings) and (latest := latest_first(work, build)):
+            _execute(build, latest, "Building")
+            _give_account(Build(project), latest, dated=False)
+            click.echo("Now building the days of older posts. You can stop this; the next run carries on.")
+            rest = _without(find_stale(build := Build(project)), put_off)
+        _execute(build, rest, "Building")
         _give_account(Build(project), work, dated=bool(start or end))
         if fit_map:
             _fit_map(project)
@@ -46,6 +53,10 @@ def collect_and_build(
     if project.roster.faults:
         warn("These readers were left as they last stood:", project.roster.faults)
         raise SystemExit(1)
+
+
+def _without(work: Work, left_out: frozenset[str]) -> Work:
+    return {day: set(tables) - left_out for day, tables in work.items()}
 
 
 def _execute(build: Build, work: Work, label: str, tags: Mapping[str, str] | None = None) -> None:
@@ -71,6 +82,8 @@ def _give_account(build: Build, work: Work, *, dated: bool) -> None:
     days = sorted(day for day, tables in work.items() if REPORT.name in tables and day in build.landed)
     if days:
         _announce_reports(build, days)
+        if causes := writing_failures(build, days):
+            warn("Some entries quote instead of having a written summary; the next run tries again:", causes)
     elif any(work.values()):
         click.echo(f"Brought {count(len(work), 'day')} up to date; no report changed.")
     elif not build.landed:

@@ -21,6 +21,7 @@ _SHORT_GAP = timedelta(days=7)
 # A run holds its days in memory.
 _ITEMS_PER_RUN = 10_000
 _DAYS_PER_RUN = timedelta(days=120)
+_FEW_RUNS = 2
 _REFIT_AT_GROWTH = 10
 
 Work = Mapping[date, Collection[str]]
@@ -88,6 +89,17 @@ def cut_into_runs(work: Work, build: Build) -> Iterator[Run]:
         run = Run(day, day, frozenset(work[day]))
     if run:
         yield run
+
+
+def latest_first(work: Work, build: Build) -> Work:
+    """The part of the work that the latest report needs, if it would otherwise wait long; else nothing.
+
+    A feed's first fetch can reach back years. That report looks back on days that themselves look back, and no further.
+    """
+    start = max(work, default=date.max) - timedelta(2 * build.settings.look_back_days)
+    earlier = list(cut_into_runs({day: tables for day, tables in work.items() if day < start}, build))
+    is_long = len(earlier) > _FEW_RUNS or any(run.last - run.first > _DAYS_PER_RUN / 2 for run in earlier)
+    return {day: tables for day, tables in work.items() if day >= start} if is_long else {}
 
 
 def _fits(run: Run, day: date, build: Build) -> bool:

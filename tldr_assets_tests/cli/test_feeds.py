@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 import dagster as dg
 import pytest
 
+from tldr_assets.pipeline.automation import daily
+from tldr_assets.project import plan
 from tldr_assets.project.collecting import collect_live
 from tldr_assets.project.folder import Project
 from tldr_assets_tests.projects import OIL_CUT
@@ -68,6 +70,15 @@ def test_a_quiet_day_after_a_busy_one_is_built_and_a_past_day_keeps_its_health(h
     assert home.stale() == {}
 
 
+def test_todays_report_does_not_wait_for_the_days_of_old_posts(home, site, monkeypatch):
+    monkeypatch.setattr(plan, "_FEW_RUNS", 0)
+    old = {"title": "An old post", "pubDate": datetime.now(UTC) - timedelta(400)}
+    home.configure(feeds=[site.put("/feed", rss(OIL_ITEM, old))], map={"min_articles": 10_000}).call("run")
+    first, second = (run.tags["dagster/partition"] for run in home.runs()[:2])
+    assert first > second and home.report(first).exists() and home.report(second).exists()
+    assert home.stale() == {}
+
+
 def test_a_folder_that_has_gone_gets_today_a_report_that_says_so(home, tmp_path):
     (folder := tmp_path / "clippings").mkdir()
     home.call("add", folder)
@@ -95,6 +106,14 @@ def test_the_schedule_collects_only_where_there_are_live_sources(home, site):
     assert definitions.resolve_job_def("collect").execute_in_process().success
     assert [day.items for day in Project(home.path).landing.days().values()] == [1]
     assert "Nothing new" in home.call("collect")
+
+
+def test_the_morning_tick_waits_for_neither_feeds_nor_a_long_collection(home, site, monkeypatch):
+    monkeypatch.setattr(daily, "_SECONDS_TO_COLLECT", 0.1)
+    schedule = home.configure(feeds=[site.on("/slow", drip)]).definitions().resolve_schedule_def("every_morning")
+    with Project(home.path).lock("collect"):
+        requests = list(schedule(dg.build_schedule_context(scheduled_execution_time=datetime.now(UTC))))
+    assert (len(requests), site.asked) == (1, [])
 
 
 @pytest.mark.parametrize(

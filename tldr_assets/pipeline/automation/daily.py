@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from threading import Thread
 
 import dagster as dg
 
 from tldr_assets.pipeline.part import Part
 from tldr_assets.project.build import Build
+from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import Run, cut_into_runs, find_stale
+
+_SECONDS_TO_COLLECT = 20
 
 daily_job = dg.define_asset_job(
     "daily_report",
@@ -39,8 +43,11 @@ def daily(project: Project, calendar: dg.DailyPartitionsDefinition) -> dg.Defini
     )
     def every_morning(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
         """Builds yesterday, today so far, and every earlier day that was missed or has gone stale."""
+        # A tick has a minute. The run itself polls overdue feeds, and collects whatever this leaves unfinished.
+        collector = Thread(target=collect_files, args=(Project(home),), daemon=True)
+        collector.start()
+        collector.join(_SECONDS_TO_COLLECT)
         build = Build(Project(home))
-        build.collect()
         today = context.scheduled_execution_time.date()
         days = {today - timedelta(1), today, *find_stale(build)}
         if early := [day for day in days if day < calendar_start]:

@@ -15,6 +15,8 @@ from tldr_assets.sources.articles import Article
 from tldr_assets.sources.dates import Dated, read_date
 
 _LOOKS_LIKE_MARKUP = re.compile(r"<[a-zA-Z/!?]|&#?\w+;|\]\]>")
+# Nothing was posted to the web before this, and one such date would stretch the calendar by decades.
+_EARLIEST_YEAR = 1990
 _RFC_822 = re.compile(r"(\w+, )?\d\d? \w{3} \d{4} [\d:]+ ([+-]\d{4}|GMT)")
 
 
@@ -33,13 +35,20 @@ class Entry:
 
     def dated(self, zone: ZoneInfo, today: date) -> Dated:
         """A date that can't be read costs an entry only its date, since the feed can't be mended and read again."""
-        with suppress(ValueError, OverflowError):
-            if _RFC_822.fullmatch(self.when):  # most are, and this is ten times quicker
-                return Dated(parsedate_to_datetime(self.when.replace("-0000", "GMT"))).believed(zone, today)
         try:
-            return read_date(self.when, lambda: None).believed(zone, today)
+            given = self._given_date()
         except InputError:
             return Dated(note=f"dated {self.when[:60]!r}, which can't be read")
+        # Date parsers take Go's zero time, in the year 0001, for 2001.
+        if given.moment and (given.moment.year < _EARLIEST_YEAR or " 0001 " in self.when):
+            return Dated(note=f"dated {self.when[:60]!r}, a placeholder")
+        return given.believed(zone, today)
+
+    def _given_date(self) -> Dated:
+        with suppress(ValueError, OverflowError):
+            if _RFC_822.fullmatch(self.when):  # most are, and this is far quicker
+                return Dated(parsedate_to_datetime(self.when.replace("-0000", "GMT")))
+        return read_date(self.when, lambda: None)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xfe\xff"
 _ENTRY_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>", re.IGNORECASE)
 _FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
 _ENTITY = re.compile(rb"<!ENTITY[^>]*+")
+_CHARACTER = re.compile(rb"&#(?:(\d{5,20})|[xX]([0-9a-fA-F]{4,20}));")
 _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.IGNORECASE)
 
 
@@ -33,6 +34,7 @@ def parse_feed(body: bytes, content_type: str = "") -> Feed:
     _check_limits(sketch, len(ends))
     # Without a charset, text/xml would be taken for ASCII whatever the feed declares.
     charset = re.search(r";\s*charset=.*", content_type, re.IGNORECASE)
+    body = _CHARACTER.sub(_possible_character, body)
     try:
         parsed = feedparser.parse(
             io.BytesIO(body.lstrip(b" \t\r\n") if b"\0" not in body[:4] else body),
@@ -70,6 +72,12 @@ def _check_limits(sketch: bytes, entries: int) -> None:
     parser.StartElementHandler, parser.EndElementHandler = (lambda *_: step(1)), (lambda _: step(-1))
     with suppress(expat.ExpatError):  # feedparser makes what it can of the rest
         parser.Parse(sketch, True)
+
+
+def _possible_character(reference: re.Match[bytes]) -> bytes:
+    """Some feeds write an emoji as its two UTF-16 halves, and feedparser gives up the whole feed over that."""
+    code = int(reference[1]) if reference[1] else int(reference[2], 16)
+    return b"" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
 
 def _entry(given: Any) -> Entry:

@@ -17,7 +17,8 @@ FORMATS = {
     "rss": rss({"title": "Café opens", "link": LINK, "description": "<p>At noon.</p>", "pubDate": WHEN}),
     "atom": f"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Gazette</title><entry><title>Café opens</title>
         <link href="{LINK}"/><summary>At</summary><published>{WHEN}</published><updated>2026-04-01T00:00:00Z</updated>
-        <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>At noon.</p></div></content></entry></feed>""",
+        <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>At noon.</p></div></content>
+        </entry></feed>""",
     "rdf": f"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://purl.org/rss/1.0/"
         xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>Gazette</title></channel><item><link>{LINK}</link>
         <title>Café opens</title><description>At noon.</description><dc:date>{WHEN}</dc:date></item></rdf:RDF>""",
@@ -68,8 +69,8 @@ def test_plain_text_survives_the_removal_of_markup(text):
     assert strip_markup(as_html(text)) == text
 
 
-def test_a_bare_ampersand_and_an_html_entity_are_forgiven():
-    body = b"<rss><channel><item><title>R & D caf&eacute;</title></item><item><title>Two</title></item></channel></rss>"
+def test_a_bare_ampersand_an_html_entity_and_half_a_character_are_forgiven():
+    body = rss({"title": "X"}, {"title": "Two"}).replace("X", "R & D caf&eacute;&#55357;").encode()
     assert [title for title, *_ in read(body)[1]] == ["R & D café", "Two"]
 
 

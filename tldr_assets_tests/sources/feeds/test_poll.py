@@ -74,7 +74,10 @@ def test_an_offset_is_kept(feed, when):
     assert feed.content("day", "published_at") == [(MONDAY, datetime(2026, 3, 9, 15, 30, tzinfo=UTC))]
 
 
-@pytest.mark.parametrize(("when", "note"), [("2031-01-01", "in the future"), ("soon", "can't be read")])
+@pytest.mark.parametrize(
+    ("when", "note"),
+    [("2031-01-01", "in the future"), ("soon", "can't be read"), ("Mon, 01 Jan 0001 00:00:00 +0000", "placeholder")],
+)
 def test_a_date_that_cannot_be_believed_is_flagged_and_the_item_lands_once(feed, when, note):
     for day in (TUESDAY, WEDNESDAY):
         feed.poll(day, {"title": "A", "pubDate": when})
