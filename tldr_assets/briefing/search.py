@@ -10,23 +10,14 @@ from numpy.typing import NDArray
 from tldr_assets.briefing.embed import Encoder, Vectors
 from tldr_assets.briefing.search_index import DayIndex, Hashes, Rows, hashes
 from tldr_assets.briefing.terms import words_and_stems
-from tldr_assets.tables.table import INSTANT
+from tldr_assets.tables.intake import CONTENT
 
 Floats = NDArray[np.float64]
 
 HITS = pl.Schema(
-    {
-        "day": pl.Date,
-        "content_id": pl.String,
-        "title": pl.String,
-        "source": pl.String,
-        "url": pl.String,
-        "published_at": INSTANT,
-        "opening": pl.String,
-        "score": pl.Float64,
-        "reprints": pl.Int32,
-    }
+    {name: CONTENT.schema[name] for name in ("day", "content_id", "title", "source", "url", "published_at")}
 )
+HITS.update(opening=pl.String(), score=pl.Float64(), reprints=pl.Int32())
 
 # BM25's usual k1 and b.
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75

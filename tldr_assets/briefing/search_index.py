@@ -100,22 +100,35 @@ class DayIndex:
         return vector
 
     def cosines(self, vector: Vectors) -> Vectors:
-        _, found, rows = self._index.range_search(vector[None], -2.0)  # every article, without sorting them
+        import faiss
+
+        # One query can't be shared out, and on a busy machine waiting for the idle threads takes far longer than it.
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+        try:
+            found, rows = self._index.search(vector[None], self.size)
+        finally:
+            faiss.omp_set_num_threads(threads)
         cosines = np.zeros(self.size, np.float32)
-        cosines[rows] = found
+        cosines[rows[rows >= 0]] = found[rows >= 0]
         return cosines
 
     def uses(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:
         """For each use of one of the terms: which term, which article, and how many times."""
-        first, end = (self._starts[self._hashes.searchsorted(terms, side)] for side in ("left", "right"))
+        first, end = self._spans(terms)
         sizes = end - first
         cells = np.arange(sizes.sum()) + np.repeat(end - sizes.cumsum(), sizes)
         return np.repeat(np.arange(len(terms)), sizes), self._rows[cells], self._counts[cells]
 
     def holders(self, terms: Hashes) -> Rows:
         """How many articles use each term."""
-        return self._starts[self._hashes.searchsorted(terms, "right")] - self._starts[self._hashes.searchsorted(terms)]
+        first, end = self._spans(terms)
+        return end - first
 
     def terms_of(self, row: int) -> tuple[Hashes, NDArray[np.uint8]]:
         cells = np.flatnonzero(self._rows == row)
         return self._hashes[self._starts.searchsorted(cells, "right") - 1], self._counts[cells]
+
+    def _spans(self, terms: Hashes) -> tuple[Rows, Rows]:
+        first, end = self._hashes.searchsorted(terms), self._hashes.searchsorted(terms, "right")
+        return self._starts[first], self._starts[end]

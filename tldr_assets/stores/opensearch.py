@@ -47,7 +47,7 @@ class AliasedIndex:
         self._alias = alias
         self._place = f"{parts.scheme}://{parts.hostname}:{port}"
         host = url if parts.port else parts._replace(netloc=f"{parts.netloc.rstrip(':')}:{port}").geturl()
-        trust = {"ca_certs": str(certificates)} if certificates else {}
+        trust: Json = {"ca_certs": str(certificates)} if certificates else {}
         self._client = opensearchpy.OpenSearch(host, timeout=60, max_retries=1, **trust)
 
     def __str__(self) -> str:
