@@ -24,6 +24,7 @@ _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,31});")
 _MAY_HAVE_MARKUP = r"<[a-zA-Z/!?]|&#?\w+;"
 # Joiners (U+200C, U+200D) stay: Persian, Indic scripts and emoji are spelt with them.
 _CONTROLS = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]"
+_COLOUR_CODES = r"\x1b\[[0-9;]*m"
 _SENTENCE_END = re.compile(r"[.!?…:。！？؟।][\"'”’»)\]」]*$")
 _DANGLING = re.compile(r"(,|\s(the|an?|of|to|and|or|in|on|at|by|for|from|with|that))$")
 _LIST_ITEM = re.compile(r"([-*•–]|\d{1,2}[.)])\s")
@@ -97,7 +98,7 @@ def _plain(texts: pl.Series) -> pl.Series:
     marked = texts.str.contains(_MAY_HAVE_MARKUP).arg_true()
     if marked.len():
         texts = texts.scatter(marked, [strip_markup(text) for text in texts.gather(marked)])
-    return texts.str.replace_all(_CONTROLS, "")
+    return texts.str.replace_all(f"{_COLOUR_CODES}|{_CONTROLS}", "")
 
 
 def _one_line(texts: pl.Series) -> pl.Series:

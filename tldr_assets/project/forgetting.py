@@ -8,8 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from tldr_assets.briefing.embed import to_matrix
+from tldr_assets.digest import digest
 from tldr_assets.errors import NotFoundError
 from tldr_assets.project.adding import spell_path
+from tldr_assets.project.citations import plain
 from tldr_assets.project.fingerprints import EMPTY, window
 from tldr_assets.project.folder import Project
 from tldr_assets.settings.feeds import FeedSource
@@ -23,7 +25,7 @@ from tldr_assets.sources.withdrawal import Forgotten, ForgottenList, link_mark, 
 from tldr_assets.stores.formats import read_frame
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
-from tldr_assets.tables.map import MAP_MODEL
+from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 
 _COLUMNS = ["day", "content_id", "title", "url", "source", "origin", "item", "version"]
 _SAME_VECTOR = 0.9999
@@ -95,7 +97,7 @@ def forget(project: Project, selection: Selection) -> None:
     """The caller holds the `build` and `collect` locks, and then rebuilds what is stale. It can be repeated."""
     if not selection.days:
         return
-    versions = sorted(selection.rows["version"])
+    rows, versions = selection.rows, sorted(selection.rows["version"])
     ForgottenList(project.lake).add(
         Forgotten(
             target=selection.name,
@@ -105,11 +107,18 @@ def forget(project: Project, selection: Selection) -> None:
             whole_items=selection.whole_items,
             links=[link_mark(selection.link)] if selection.link else [],
             refusals=sorted({refusal_mark(each) for refusals in selection.refusals.values() for each in refusals}),
+            traces=sorted(
+                {*map(link_mark, filter(None, rows["url"])), *(digest(plain(t)) for t in rows["title"] if t)}
+            ),
             origins=selection.origins,
         )
     )
-    _drop_map_fitted_on(project, selection.rows)
+    _drop_map_fitted_on(project, rows)
     withdraw(project.landing, versions)
+    # A refit places only the days that have articles, so it would leave an emptied day's points.
+    if emptied := set(rows["day"]) - project.landing.days().keys():
+        frames = dict.fromkeys(emptied, UMAP_COORDS.empty())
+        project.store(UMAP_COORDS.role).write(UMAP_COORDS, frames, dict.fromkeys(emptied, EMPTY))
     ledger = read_ledger(project.lake)
     for origin in {refusals[0].origin for refusals in selection.refusals.values()} & ledger.keys():
         ledger[origin]["refused"] = []

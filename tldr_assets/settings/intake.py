@@ -1,12 +1,14 @@
 """How input is read."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from tldr_assets.settings.section import Section, Text
+from tldr_assets.settings.section import Section, Text, plain_key
 
 DateOrder = Literal["day-first", "month-first"]
+# A choice as it may be typed: `Day first` is `day-first`.
+AS_TYPED = BeforeValidator(lambda given: plain_key(given).replace("_", "-") if isinstance(given, str) else given)
 
 
 class Columns(Section):
@@ -22,7 +24,7 @@ class Columns(Section):
 
 
 class IntakeSettings(Section):
-    date_order: DateOrder | None = Field(
+    date_order: Annotated[DateOrder | None, AS_TYPED] = Field(
         default=None, description="How to read 01/02/2025 in a file whose other dates don't settle it."
     )
     columns: Columns = Field(default_factory=Columns)

@@ -4,20 +4,23 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import field_validator, model_validator
+from pydantic import AfterValidator, field_validator, model_validator
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.section import Many, Section, Text, plain_key
 from tldr_assets.settings.yaml_file import YamlFile
 
+# Pasted words often hold no-break spaces, which look like plain ones and match nothing.
+Words = Annotated[Text, AfterValidator(lambda text: text.replace("\N{NO-BREAK SPACE}", " "))]
+
 
 class Request(Section):
-    title: Text
-    text: Text
-    require: Many[Text] = ()
-    exclude: Many[Text] = ()
+    title: Words
+    text: Words
+    require: Many[Words] = ()
+    exclude: Many[Words] = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -1,10 +1,10 @@
 """Files that come from somewhere other than the inbox."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from tldr_assets.settings.intake import Columns, DateOrder, IntakeSettings
+from tldr_assets.settings.intake import AS_TYPED, Columns, DateOrder, IntakeSettings
 from tldr_assets.settings.section import Section, Text
 
 
@@ -12,9 +12,13 @@ class FolderSource(Section):
     path: Text = Field(
         description="A folder or a file, absolute or from the project's folder, or `s3://bucket/prefix`."
     )
-    format: Literal["opentldr"] | None = Field(default=None, description="`opentldr` for an OpenTLDR data folder.")
+    format: Annotated[Literal["opentldr"] | None, AS_TYPED] = Field(
+        default=None, description="`opentldr` for an OpenTLDR data folder."
+    )
     keys_from: Text | None = Field(default=None, description="An OpenTLDR repo_config that holds the bucket's keys.")
-    date_order: DateOrder | None = Field(default=None, description="In place of the one under `intake`.")
+    date_order: Annotated[DateOrder | None, AS_TYPED] = Field(
+        default=None, description="In place of the one under `intake`."
+    )
     columns: Columns = Field(default_factory=Columns, description="Laid over those under `intake`.")
 
     @model_validator(mode="before")

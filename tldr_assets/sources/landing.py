@@ -104,6 +104,6 @@ class Landing:
     def _read(self, table: Table, kind: Kind, days: Iterable[date]) -> pl.DataFrame:
         wanted = set(days)
         listed = self.segments(next(iter(wanted)) if len(wanted) == 1 else None)
-        names = (each.name for each in listed if each.kind == kind and each.day in wanted)
-        frames = (read_frame(self.files, name, table.schema.names()) for name in names)
+        names = [each.name for each in listed if each.kind == kind and each.day in wanted]
+        frames = self.files.each(lambda name: read_frame(self.files, name, table.schema.names()), names)
         return pl.concat([table.empty(), *(frame for frame in frames if frame is not None)])

@@ -30,6 +30,7 @@ class Forgotten:
     whole_items: list[int] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
+    traces: list[str] = field(default_factory=list)  # of links and titles, for `why`; they keep nothing out
     origins: list[str] = field(default_factory=list)  # to read again if it is undone
 
 

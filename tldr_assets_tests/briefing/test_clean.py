@@ -107,3 +107,7 @@ WRAPPED = (
 def test_a_short_first_line_is_joined_unless_it_may_be_a_heading(first, rest, joined):
     raw = frame(RAW_CONTENT, [{"content_id": "a", "revision": 1, "text": f"{first}\n{WRAPPED}{rest}"}])
     assert clean_articles(raw)["text"].item().startswith(f"{first} United") == joined
+
+
+def test_a_terminals_colour_codes_go_whole():
+    assert clean({"title": "\x1b[1;32mPort\x1b[0m reopens [1m]"})["title"].item() == "Port reopens [1m]"

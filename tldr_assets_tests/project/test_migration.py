@@ -72,6 +72,10 @@ def test_adding_again_changes_nothing_and_keeps_the_users_edits(home, add):
 @pytest.mark.parametrize(
     "files",
     [
+        {
+            "entities.csv": "Note,Type,Text,Meta\n,ORG,Acme,\n,GPE,Oslo,\n",
+            "b.csv": "to,from,type,text\nOslo,Acme,In,Based there",
+        },
         {"a.json": json.dumps({"ReferenceEdge": [EDGE], "ReferenceNode": NODES})},
         {
             "a.cql": 'CREATE (n:ReferenceNode {type:"ORG", text:"Acme"}); // a note; really\n'
@@ -113,7 +117,7 @@ def test_each_bad_record_is_named_and_the_rest_is_taken(home, add):
         {
             "a.cql": 'CREATE (n:ReferenceNode {type:"ORG", text:"Acme"});\n\nMATCH (n) DETACH DELETE n;',
             "b.csv": "from,to,type,text\nAcme,Bergen,In,\n",
-            "c.txt": "# class: Request\n# title: Whose?\n---\n# class: EvalKey\n# request: A\n# content: B\n# score: high",
+            "c.txt": "# class: Request\n# title: X\n---\n# class: EvalKey\n# request: A\n# content: B\n# score: high",
         }
     )
     for fault in (

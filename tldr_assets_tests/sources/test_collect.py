@@ -232,3 +232,12 @@ def test_history_is_not_read_again_for_a_file_that_reuses_its_ids(project):
     assert read == ["landing/withdrawing.json", "landing/inbox.json"]
     assert watched.drop("9.jsonl", item("News of day 9", 9, id=1)).collect().new == 1
     assert sum("/days/" in name for name in read) == 2
+
+
+def test_daily_files_that_reuse_ids_are_compared_on_the_nearest_days_only(project, monkeypatch):
+    compared = []
+    monkeypatch.setattr(lander, "revision_likeness", lambda old, new: compared.append(new.day - old.day) or 0)
+    for day in range(1, 9):
+        project.drop(f"{day}.jsonl", item(f"News of day {day}", day, id=1))
+    assert project.collect().new == 8
+    assert max(compared) == timedelta(2)

@@ -112,7 +112,8 @@ def test_markdown_gives_front_matter_a_heading_and_its_words():
 def test_a_saved_page_gives_its_article_without_the_furniture():
     page = f"""<html><head><title>Port reopens</title><link rel="canonical" href="https://gazette.test/port">
     <meta property="article:published_time" content="2026-03-02T08:00:00Z"></head><body><nav><a href="/">Subscribe</a>
-    </nav><article><h1>Port reopens</h1><p>{STORY}</p><p>{STORY[::-1]}</p><p>{STORY.upper()}</p></article></body></html>"""
+    </nav><article><h1>Port reopens</h1><p>{STORY}</p>
+    <p>{STORY[::-1]}</p><p>{STORY.upper()}</p></article></body></html>"""
     [article] = read("a.html", page.encode())
     assert (article.title, article.url) == ("Port reopens", "https://gazette.test/port")
     assert article.published_at == datetime(2026, 3, 2, tzinfo=UTC)
@@ -152,6 +153,7 @@ def swollen_workbook():
         ("a.pdf", pdf, "run OCR"),
         ("a.md", lambda: b"---\ntitle: a: b\n---\nText", "front matter"),
         ("a.md", lambda: b"---\na: &a [x]\nb: [*a, *a]\n---\nText", "alias"),
+        ("a.txt", lambda: bytes(1000), "not readable as text"),
         ("a.html", lambda: b"<html><body></body></html>", "no article"),
         ("a.json", lambda: b'{"Request": [{"title": "Oil", "user": "Kim"}]}', "OpenTLDR Request, not content"),
     ],
@@ -164,12 +166,14 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(name, make, cause)
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
 def test_an_endless_document_is_refused_without_being_read_to_its_end(name):
     class Endless(io.RawIOBase):
+        given = 0
+
         def readable(self):
             return True
 
         def readinto(self, buffer):
-            assert (given := vars(self).get("given", 0) + len(buffer)) < 50_000_000
-            self.given, buffer[:] = given, b"a" * len(buffer)
+            self.given, buffer[:] = self.given + len(buffer), b"a" * len(buffer)
+            assert self.given < 50_000_000
             return len(buffer)
 
     file = InputFile(name, lambda: io.BufferedReader(Endless()))

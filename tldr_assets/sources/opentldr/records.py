@@ -14,7 +14,7 @@ CONTENT = "Content"
 CLASSES = ("ReferenceNode", "ReferenceEdge", "Source", CONTENT, "User", "Request", "Feedback", "EvalKey")
 _BY_NAME = {field_name(name): name for name in CLASSES} | {"article": CONTENT, "query": "Request"}
 # With its own capitals only: other programs write {"content": [...]} too.
-_JSON_OPENING = re.compile(rf'\s*\{{\s*"({"|".join(CLASSES)})"\s*:\s*\[')
+_JSON_OPENING = re.compile(rf'(?:\s|//.*+|```.*+)*+\{{\s*"({"|".join(CLASSES)})"\s*:\s*\[')
 _ANY_CASE_OPENING = re.compile(_JSON_OPENING.pattern, re.IGNORECASE)
 _OPENING_CHARS = 4096
 _MAX_NAME_CHARS = 100

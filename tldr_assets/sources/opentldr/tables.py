@@ -30,9 +30,9 @@ def read_reference_table(file: InputFile) -> Iterator[Record | Refusal] | None:
             header = read_header(file, shape)
             names = {_column(cell): cell for cell in header if not re.fullmatch(r"column \d+", cell)}
             for word, columns in _LAYOUTS.items():
-                if names.keys() == set(columns):
-                    return _records(file, shape, word, [names[name] for name in columns])
                 named_so = word in file.origin.rpartition("/")[2].casefold() and not any(map(_ARTICLES.search, names))
+                if names.keys() == set(columns) or (named_so and names.keys() > set(columns)):
+                    return _records(file, shape, word, [names[name] for name in columns])
                 if shape is _FIRST_LINE and named_so and 0 <= len(columns) - len(names) <= 1:
                     return _records(file, shape, word, header)
     return None

@@ -108,7 +108,7 @@ def _whole(file: InputFile, limit: int, too_large: str) -> str:
     with open_text(file, within=4 * limit) as stream:
         if len(text := stream.read(limit + 1)) > limit:
             raise InputError(too_large)
-    if "\0" in text:
+    if 10 * text.count("\0") > len(text):  # some other kind of file
         raise UnicodeError
     return text
 
