@@ -18,6 +18,7 @@ from tldr_assets.errors import (
 if TYPE_CHECKING:
     from tldr_assets.project.knowledge import KnowledgeGraph
     from tldr_assets.project.reading import load
+    from tldr_assets.project.search import search
 
 __all__ = [
     "InputError",
@@ -30,6 +31,7 @@ __all__ = [
     "TableError",
     "TldrError",
     "load",
+    "search",
 ]
 
 # These libraries report usage unless told otherwise before they are imported.
@@ -37,7 +39,11 @@ os.environ.setdefault("DAGSTER_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_IMPORTED_ON_USE = {"KnowledgeGraph": "tldr_assets.project.knowledge", "load": "tldr_assets.project.reading"}
+_IMPORTED_ON_USE = {
+    "search": "tldr_assets.project.search",
+    "KnowledgeGraph": "tldr_assets.project.knowledge",
+    "load": "tldr_assets.project.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from datetime import date
 
 import dagster as dg
 
@@ -15,10 +16,13 @@ from tldr_assets.project.folder import Project
 from tldr_assets.tables.intake import RAW_CONTENT
 
 
-def build_definitions(project: Project, on_written: Callable[[str], None] = lambda table: None) -> dg.Definitions:
-    """`on_written` is told each table's name as it is stored."""
+def build_definitions(
+    project: Project, on_written: Callable[[str], None] = lambda table: None, *, earliest: date | None = None
+) -> dg.Definitions:
+    """`on_written` is told each table's name as it is stored. The calendar reaches back at least to `earliest`."""
+    build = Build(project)
     # A day whose items were withdrawn stays on the calendar until it has been emptied.
-    start = min([project.calendar_start(), *Build(project).days_with_input(RAW_CONTENT)])
+    start = min([project.calendar_start(), earliest or date.max, *build.landed, *build.days_with_input(RAW_CONTENT)])
     calendar = dg.DailyPartitionsDefinition(start_date=start.isoformat(), timezone=project.settings.zone, end_offset=1)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
