@@ -11,8 +11,9 @@ from tldr_assets.briefing.edits import Edit, rulings
 from tldr_assets.briefing.entries import headline_of
 from tldr_assets.briefing.report.document import EarlierEntry
 from tldr_assets.briefing.stories.timeline import Threads
+from tldr_assets.digest import digest
 from tldr_assets.project.build import Build
-from tldr_assets.project.citations import choose
+from tldr_assets.project.citations import choose, plain
 from tldr_assets.project.finding import (
     FINDING_COLUMNS,
     Found,
@@ -71,7 +72,6 @@ class Explanation:
     told: EarlierEntry | None = None  # already_told: the entry that told it, if that is still stored
     edit: Edit | None = None  # the pin or drop that bears on it
     cause: str = ""  # refused: where and why; forgotten: when
-    may_be_forgotten: bool = False  # never_collected: forgotten items leave no title to tell by
     stale: bool = False  # the day was built before a change to the edits or settings
 
 
@@ -155,8 +155,8 @@ def _explain_absent(project: Project, citation: str, reader: str, day: Day) -> E
     if refused.height:
         origin, place, cause = refused["origin", "place", "cause"].row(-1)
         return Explanation("refused", reader, cause=f"{', '.join(filter(None, (origin, place)))}: {cause}")
-    forgotten = ForgottenList(project.lake).entries
-    for each in forgotten:
-        if each.target == citation or (is_link(citation) and link_mark(citation.strip()) in each.links):
+    trace = link_mark(citation.strip()) if is_link(citation) else digest(plain(citation))
+    for each in ForgottenList(project.lake).entries:
+        if trace in each.traces or each.target == citation:
             return Explanation("forgotten", reader, cause=each.on)
-    return Explanation("never_collected", reader, may_be_forgotten=bool(forgotten))
+    return Explanation("never_collected", reader)

@@ -30,8 +30,6 @@ def _verdict(it: Explanation) -> Iterator[str]:
     match it.verdict:
         case "never_collected":
             yield "Never collected: no stored or refused item has that link, id or title."
-            if it.may_be_forgotten:
-                yield "Or it was among those withdrawn with `forget`, which keeps no titles."
         case "refused":
             yield f"Refused: {it.cause}"
         case "forgotten":

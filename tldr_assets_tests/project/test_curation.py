@@ -112,7 +112,7 @@ def test_what_is_collected_but_not_built_or_forgotten_is_named_so(home):
     home.drop(date(2025, 3, 29), {"title": "Late news", "text": "It came late."}).call("collect")
     assert why(home, "late news").verdict == "not_built"
     home.call("forget", CUT["url"])
-    assert why(home, CUT["url"]).verdict == "forgotten"
+    assert why(home, CUT["url"]).verdict == why(home, CUT["title"].upper()).verdict == "forgotten"
 
 
 def test_a_timeline_runs_both_ways_and_shows_what_the_reader_was_told(built):
