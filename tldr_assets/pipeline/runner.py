@@ -10,8 +10,10 @@ from tldr_assets.errors import StoreError, TldrError
 from tldr_assets.pipeline.automation.daily import daily_job, range_tags
 from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.pipeline.factory import build_definitions
+from tldr_assets.project.build import Build
 from tldr_assets.project.create import prepare_instance
 from tldr_assets.project.folder import Project
+from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import Run
 
 _LAUNCHED_HERE = {"tldr/launched_by": "command line"}
@@ -21,7 +23,10 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 class Runner:
     def __init__(self, project: Project, instance: dg.DagsterInstance, on_written: Callable[[str], None]) -> None:
         self._instance = instance
-        self._job = build_definitions(project, on_written).resolve_job_def(daily_job.name)
+        # A day whose items were withdrawn stays on the calendar until it has been emptied in every store.
+        build, daily = Build(project), (recipe.table for recipe in RECIPES.values() if recipe.table.daily)
+        earliest = min((day for table in daily for day in build.days_with_input(table)), default=None)
+        self._job = build_definitions(project, on_written, earliest=earliest).resolve_job_def(daily_job.name)
 
     def execute(self, run: Run, tags: Mapping[str, str] | None = None) -> None:
         with pooled_event_log(self._instance):

@@ -72,9 +72,17 @@ class S3Files:
         return None
 
     def write_if(self, name: str, data: bytes, version: str | None) -> bool:
-        """Write only if the file is at that version or, given None, doesn't exist."""
+        """Write only if the file is at that version or, given None, doesn't exist.
+
+        Some servers ignore the condition or refuse it. The file is written then, and `doctor` says so.
+        """
         with self._naming("write", name, passing=_CHANGED):
-            self._put(name, data, **({"IfMatch": version} if version else {"IfNoneMatch": "*"}))
+            try:
+                self._put(name, data, **({"IfMatch": version} if version else {"IfNoneMatch": "*"}))
+            except self._client.exceptions.ClientError as error:
+                if error_code(error) != "NotImplemented":
+                    raise
+                self._put(name, data)
             return True
         return False
 

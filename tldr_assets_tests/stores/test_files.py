@@ -5,6 +5,7 @@ import threading
 import traceback
 
 import pytest
+from botocore.exceptions import ClientError
 
 from tldr_assets import SettingsError, StoreError
 from tldr_assets.stores import locks
@@ -106,6 +107,17 @@ def test_a_dead_holders_lease_is_taken_at_once_in_its_folder_and_later_elsewhere
         waited = []
         with bucket.lease("build", holder, lambda waited=waited: waited.append(True)):
             assert waited == waits
+
+
+def test_a_server_that_refuses_conditions_can_still_be_used(server, bucket):
+    def refuse(params, **_):
+        if {"IfMatch", "IfNoneMatch"} & params.keys():
+            raise ClientError({"Error": {"Code": "NotImplemented"}}, "PutObject")
+
+    client = open_s3_client({}, server("s3"))
+    client.meta.events.register("provide-client-params.s3.PutObject", refuse)
+    with S3Files(client, S3Place.parse(bucket.location(""), {})).lease("build", "here"):
+        assert bucket.read("locks/build.lease").startswith(b"here")
 
 
 def test_a_holder_that_slept_through_its_lease_may_not_write(bucket, monkeypatch):

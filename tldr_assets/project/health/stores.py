@@ -3,7 +3,6 @@
 import uuid
 from functools import partial
 
-from tldr_assets.errors import StoreError
 from tldr_assets.project.create import prepare_instance
 from tldr_assets.project.folder import Project
 from tldr_assets.project.health.check import Check
@@ -15,11 +14,11 @@ def _lake(project: Project) -> str:
     lake, probe = project.lake, f"locks/doctor-{uuid.uuid4().hex}"
     lake.write(probe, b"")
     try:
-        if isinstance(lake, S3Files) and lake.write_if(probe, b"", None):
-            raise StoreError(f"{lake.endpoint} ignores conditional writes, so runs on two machines can't take turns")
+        unguarded = isinstance(lake, S3Files) and lake.write_if(probe, b"", None)
     finally:
         lake.delete(probe)
-    return f"{lake.location('')}; days with input: {len(project.landing.days()):,}"
+    limit = "\nThe server has no conditional writes, so build from one machine only." if unguarded else ""
+    return f"{lake.location('')}; days with input: {len(project.landing.days()):,}{limit}"
 
 
 def _server(role: Role, project: Project) -> str | None:
