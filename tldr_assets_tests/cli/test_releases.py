@@ -7,7 +7,7 @@ from tldr_assets import tables
 from tldr_assets.project.folder import Project
 from tldr_assets.project.releases import publish
 from tldr_assets_tests.releases import FEB, JAN, MAR, RANKED, RANKS, edition
-from tldr_assets_tests.servers import postgres
+from tldr_assets_tests.servers import HOST, free_port, postgres
 
 
 @pytest.fixture(autouse=True)
@@ -41,3 +41,11 @@ def test_versions_are_listed_rolled_back_pruned_and_read(home, server, place):
 
 def test_an_unknown_release_lists_those_that_exist(home):
     assert "ranked" in home.call("releases", "rollback", "rnaked", exit_code=1).partition("The releases are")[2]
+
+
+def test_doctor_tries_the_release_database_and_the_search_server(home, server):
+    search = {"url": f"http://admin:hunter2@{HOST}:{free_port()}"}
+    said = home.configure(releases={"url": f"{server('mariadb')}/doctor"}, search=search).call("doctor", exit_code=1)
+    assert "MySQL at" in said
+    assert "tldr-assets: the server doesn't answer" in " ".join(said.split())
+    assert "hunter2" not in said

@@ -23,12 +23,12 @@ from tldr_assets.stores.releases.publishing import Releases, VersionGoneError
 from tldr_assets.tables.release import Release
 from tldr_assets.tables.table import INSTANT, TEXTS, VECTOR, Column, Table
 from tldr_assets_tests.releases import FEB, JAN, MAR, RANKED, RANKS, TONGUES, edition
-from tldr_assets_tests.servers import HOST, free_port
+from tldr_assets_tests.servers import HOST, free_port, s3
 
 on_servers = pytest.mark.parametrize("store", ["postgres", "mariadb"], indirect=True)
 
 
-@pytest.fixture(params=["files", "postgres", "mariadb"])
+@pytest.fixture(params=["files", "s3", "postgres", "mariadb"])
 def store(request, server, tmp_path, monkeypatch):
     if request.param == "postgres":
         # A schema each, because a database each takes far longer to make and to delete.
@@ -40,7 +40,8 @@ def store(request, server, tmp_path, monkeypatch):
     if request.param == "mariadb":
         return MysqlReleases(f"{server('mariadb')}/test_{uuid.uuid4().hex}")
     monkeypatch.setattr(parquet, "ROWS_PER_PART", 40)
-    return parquet.ParquetReleases(LocalFiles(tmp_path / "lake"), lambda name: FileLock(tmp_path / name))
+    files = s3.new_files(server("s3"), monkeypatch) if request.param == "s3" else LocalFiles(tmp_path / "lake")
+    return parquet.ParquetReleases(files, lambda name: FileLock(tmp_path / name))
 
 
 @pytest.fixture
@@ -64,9 +65,9 @@ def live_marks(releases):
     return releases.with_live(RANKED, marks)
 
 
-def stored_tables(store, tmp_path):
+def stored_tables(store):
     if isinstance(store, parquet.ParquetReleases):
-        return sorted(path.parent.name for path in tmp_path.rglob("bounds"))
+        return sorted(name.split("/")[-2] for name in store._files.names("releases") if name.endswith("bounds"))
     with closing(store.connect()) as session:
         return sorted(name for name in session.comments() if "_2025" in name and "pkey" not in name)
 
@@ -114,16 +115,16 @@ def test_the_newest_day_is_live_unless_an_older_one_is_asked_for(releases):
     assert live_marks(releases) == {3}
 
 
-def test_publishing_a_day_again_replaces_it(releases, store, tmp_path):
+def test_publishing_a_day_again_replaces_it(releases, store):
     first = releases.publish(RANKED, JAN, edition(1))
     second = releases.publish(RANKED, JAN, edition(2))
     assert (releases.manifest(RANKED).versions, live_marks(releases)) == ((second,), {2})
-    assert stored_tables(store, tmp_path) == ["ranks_20250101", "tongues_20250101"]
+    assert stored_tables(store) == ["ranks_20250101", "tongues_20250101"]
     with pytest.raises(VersionGoneError):
         releases.read(first, RANKS)
 
 
-def test_rolling_back_and_pruning_never_lose_the_live_version(releases, store, tmp_path):
+def test_rolling_back_and_pruning_never_lose_the_live_version(releases, store):
     for mark, day in enumerate([JAN, FEB, MAR], 1):
         releases.publish(RANKED, day, edition(mark))
     assert [releases.roll_back(RANKED).day for _ in range(2)] == [FEB, JAN]
@@ -135,7 +136,7 @@ def test_rolling_back_and_pruning_never_lose_the_live_version(releases, store, t
         releases.roll_back(RANKED, FEB)
     releases.roll_back(RANKED, MAR)
     releases.prune(RANKED, keep=0)
-    assert (live_marks(releases), stored_tables(store, tmp_path)) == ({3}, ["ranks_20250301", "tongues_20250301"])
+    assert (live_marks(releases), stored_tables(store)) == ({3}, ["ranks_20250301", "tongues_20250301"])
 
 
 def test_a_polling_reader_sees_only_whole_versions(releases):
@@ -164,13 +165,13 @@ def test_publishers_at_once_end_as_they_would_in_turn(releases):
     assert live_marks(releases) == {3}
 
 
-def test_a_load_that_is_cut_short_changes_nothing_and_is_cleared_away(releases, store, tmp_path):
+def test_a_load_that_is_cut_short_changes_nothing_and_is_cleared_away(releases, store):
     version = releases.publish(RANKED, JAN, edition(1))
     with store.publisher(RANKED.name) as publisher:
         publisher.load(replace(version, stamp="killed"), RANKS, edition(9)[RANKS])
-    assert (live_marks(releases), len(stored_tables(store, tmp_path))) == ({1}, 3)
+    assert (live_marks(releases), len(stored_tables(store))) == ({1}, 3)
     releases.publish(RANKED, JAN, edition(2))
-    assert (live_marks(releases), len(stored_tables(store, tmp_path))) == ({2}, 2)
+    assert (live_marks(releases), len(stored_tables(store))) == ({2}, 2)
 
 
 @pytest.mark.parametrize("store", ["files"], indirect=True)
