@@ -1,5 +1,6 @@
 """Executing the daily job in this process, on the project's instance, so that the run shows in the UI."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -50,6 +51,7 @@ def open_runner(project: Project, on_written: Callable[[str], None] = lambda tab
 
 @contextmanager
 def _open_instance(project: Project) -> Iterator[dg.DagsterInstance]:
+    logging.root.addFilter(_is_not_a_retry)
     try:
         with dg.DagsterInstance.from_config(str(prepare_instance(project.home))) as instance:
             yield instance
@@ -63,3 +65,10 @@ def _open_instance(project: Project) -> Iterator[dg.DagsterInstance]:
             raise
         words = str(cause.orig).strip().partition("\n")[0]
         raise StoreError(f"Can't record the run in Dagster's database: {words}") from None
+    finally:
+        logging.root.removeFilter(_is_not_a_retry)
+
+
+def _is_not_a_retry(record: logging.LogRecord) -> bool:
+    """dagster-postgres logs four lines for each of some twenty tries. If all fail, the error says why once."""
+    return not str(record.msg).startswith("Retrying failed database connection")

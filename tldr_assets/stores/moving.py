@@ -8,7 +8,7 @@ from tldr_assets.errors import StoreError
 from tldr_assets.stores.files import Files, LocalFiles
 
 KEPT = ("landing/", "state/", "releases/")
-REBUILT = ("tables/", "reports/", "models/")
+REBUILT = ("tables/", "reports/", "models/", "cache/")
 # A lake that lacks this has been emptied, so what is missing from it was not withdrawn on purpose.
 _IN_USE = "state/in-use"
 
