@@ -54,14 +54,15 @@ def test_what_is_not_there_is_none_or_named(graph):
 
 
 def test_a_neighbourhood_agrees_with_the_mentions(graph, built_demo):
-    orvo, mira = name(graph, "Orvo Systems"), name(graph, "Mira Castellan")
+    orvo = name(graph, "Orvo Systems")
     mentions = built_demo.load("mentions").select("day", "content_id", "reference_id").unique()
-    its, hers = (mentions.filter(reference_id=each.uid).sort("day", "content_id") for each in (orvo, mira))
+    its = mentions.filter(reference_id=orvo.uid).sort("day", "content_id")
+    others = mentions.join(its, on="content_id", how="semi").filter(pl.col("reference_id") != orvo.uid)
     around = graph.neighbourhood(orvo, limit=100)
     assert [article.uid for article in around.articles] == its["content_id"].reverse().to_list()
     assert around.articles_by_day == dict(its["day"].value_counts().rows())
-    assert dict(around.related)[mira] == its.join(hers, on="content_id").height
-    assert orvo not in dict(around.related)
+    known = {other.uid: articles for other, articles in around.related if not other.hypothesized}
+    assert known == dict(others["reference_id"].value_counts().rows()) != {}
     assert {edge.properties["type"] for edge in around.links} == {"led by", "owns"}
     assert [request.title for request in around.requests] == ["Orvo Systems"]
     brief = graph.neighbourhood(orvo, limit=1)

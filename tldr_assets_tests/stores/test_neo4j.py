@@ -188,7 +188,7 @@ def test_the_url_outranks_the_variables_and_its_password_needs_no_escaping():
         read = connect(f"neo4j+s://kim:{password}@graph.example:7000/news", variables)
         assert (str(read), read.user, read.password) == ("neo4j+s://graph.example:7000/news", "kim", "p@ss/w#rd:")
     with pytest.raises(SettingsError, match="should be a URL") as raised:
-        connect("neo4j://kim:hunter22@graph.example:port", {})
+        connect("neo4j://kim:hunter22@graph.example:99999", {})
     assert "hunter22" not in str(raised.value)
 
 

@@ -27,7 +27,8 @@ class _Adjacency:
     def edges_at(self, nodes: Numbers) -> Numbers:
         starts = self.starts[nodes]
         counts = self.starts[nodes + 1] - starts
-        return self.edges[np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)]
+        places: Numbers = np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
+        return self.edges[places]
 
     def across(self, nodes: Numbers) -> Numbers:
         return self.there[self.edges_at(nodes)]
@@ -146,7 +147,7 @@ class _Codes:
 
     def __init__(self, column: pl.Series) -> None:
         self._names = column.unique().cast(pl.String).sort().to_list()
-        self._codes = column.cast(pl.Enum(self._names)).to_physical().to_numpy()
+        self._codes: NDArray[np.unsignedinteger] = column.cast(pl.Enum(self._names)).to_physical().to_numpy()
 
     def among(self, names: Collection[str], rows: Numbers | slice) -> NDArray[np.bool_]:
         return np.array([name in names for name in self._names], bool)[self._codes[rows]]

@@ -1,6 +1,7 @@
 """Reaching a Neo4j server, and saying what went wrong without giving its password away."""
 
 import atexit
+import logging
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -17,10 +18,13 @@ from tldr_assets.errors import SettingsError, StoreError
 
 T = TypeVar("T")
 
+# With no handler, Python would print the driver's account of each failure before our message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
 # The login runs to the last @, so a password needn't be escaped.
 _URL = re.compile(
     r"(?P<scheme>(?:neo4j|bolt)(?:\+ssc|\+s)?)://(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
-    r"(?P<host>(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)?(?:/(?P<database>[\w.-]*))?",
+    r"(?P<host>(?:[\w.-]+|\[[\da-f:]+\])(?::(?P<port>\d+))?)?(?:/(?P<database>[\w.-]*))?",
     re.IGNORECASE,
 )
 _CONNECT_SECONDS = 10
@@ -53,7 +57,7 @@ class Connection:
             ) from None
         except Neo4jError as error:
             raise StoreError(f"Neo4j at {self} refused: {error.message}") from None
-        except (DriverError, OSError, ValueError) as error:
+        except (DriverError, OSError) as error:
             # The driver's own words, such as "Unable to retrieve routing information", hide the cause.
             raise StoreError(
                 f"Can't reach Neo4j at {self} ({type(error).__name__}). Check that it is running, and the `graph` URL."
@@ -102,7 +106,7 @@ def connect(url: str, environment: Mapping[str, str]) -> Connection:
 
 
 def _parts(url: str, origin: str) -> dict[str, str]:
-    if not (match := _URL.fullmatch(url.strip())):
+    if not (match := _URL.fullmatch(url.strip())) or int(match["port"] or 0) >= 2**16:
         raise SettingsError(f"{origin} should be a URL such as neo4j://user:password@host:7687/database")
     return {name: unquote(part) for name, part in match.groupdict().items() if part}
 
