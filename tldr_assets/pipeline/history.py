@@ -1,14 +1,19 @@
 """Clearing Dagster's history of days whose items were forgotten: its events hold previews of tables and reports."""
 
 import sqlite3
+import uuid
 from collections.abc import Collection
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
 import dagster as dg
 
+from tldr_assets.errors import StoreError
 from tldr_assets.project.create import prepare_instance
+
+# SQLite leaves deleted rows in the file until it is rewritten.
+_REWRITE = "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"
 
 
 def erase_history(home: Path, days: Collection[date]) -> None:
@@ -27,12 +32,21 @@ def erase_history(home: Path, days: Collection[date]) -> None:
                     instance.report_runless_asset_event(
                         dg.AssetMaterialization(built.asset_key, partition=built.partition)
                     )
-            _scrub(folder / "history" / "runs" / f"{run.run_id}.db")
-    _scrub(folder / "history" / "runs" / "index.db")
+            _execute(home, run.run_id, _REWRITE)
+            # Dagster keeps a deleted run's check results, and has no call that removes them.
+            _execute(home, "index", f"DELETE FROM asset_check_executions WHERE run_id = '{uuid.UUID(run.run_id)}';")
 
 
-def _scrub(database: Path) -> None:
-    """SQLite leaves deleted rows in the file until it is rewritten. Other kinds of storage have no such file."""
-    if database.exists():
-        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(database, timeout=30)) as connection:
-            connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+def compact_history(home: Path) -> None:
+    """Call it after the rebuild, which replaces the copy that Dagster keeps of each asset's latest event."""
+    _execute(home, "index", _REWRITE)
+
+
+def _execute(home: Path, shard: str, script: str) -> None:
+    """On a file of the default event log. Other kinds of storage have none."""
+    if (database := prepare_instance(home) / "history" / "runs" / f"{shard}.db").exists():
+        try:
+            with closing(sqlite3.connect(database, timeout=30)) as connection:
+                connection.executescript(script)
+        except sqlite3.Error as error:
+            raise StoreError(f"Can't clear {database}: {error}") from error

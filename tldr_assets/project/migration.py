@@ -26,11 +26,8 @@ def migrate(project: Project, repository: Repository) -> list[str]:
     """Gives lines to print."""
     lines = [*_add_readers(project, repository), *_add_names(project, repository)]
     project = Project(project.home)  # with the readers just added
-    for kind, label, convert, add in (
-        ("EvalKey", "Evaluation keys", _key, add_keys),
-        ("Feedback", "Feedback", _feedback, partial(add_feedback, keep_unlinked=True)),
-    ):
-        lines += _record(project, repository, kind, label, convert, add)  # type: ignore[arg-type]
+    lines += _record(project, repository, "EvalKey", "Evaluation keys", _key, add_keys)
+    lines += _record(project, repository, "Feedback", "Feedback", _feedback, partial(add_feedback, keep_unlinked=True))
     if refused := repository.refused:
         lines += [f"Refused {len(refused):,}:", *(f"  {each}" for each in refused[:_REFUSALS_SHOWN])]
         lines += [f"  and {len(refused) - _REFUSALS_SHOWN:,} more"] * (len(refused) > _REFUSALS_SHOWN)
@@ -40,7 +37,7 @@ def migrate(project: Project, repository: Repository) -> list[str]:
 def _add_readers(project: Project, repository: Repository) -> Iterator[str]:
     """As in OpenTLDR, a user is known by name and a request by its title, and the first of each stands."""
     before = {reader.name.casefold(): reader for reader in project.roster.readers}
-    readers, unused = dict(before), {}
+    readers, unused = dict(before), dict[str, None]()
     for entry in (entries := repository.by_class["User"] + repository.by_class["Request"]):
         if not (name := entry.text("user", "name", "email")):
             repository.refused.append(entry.refusal(f"is a {entry.fields['class']} that names no user"))

@@ -6,13 +6,14 @@ import pytest
 
 from tldr_assets.errors import NotFoundError, StoreError
 from tldr_assets.project import forgetting
-from tldr_assets.project.collecting import collect_files
+from tldr_assets.project.collecting import collect_files, collect_live
 from tldr_assets.project.folder import Project
 from tldr_assets.stores.files import LocalFiles
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.map import MAP_MODEL
 from tldr_assets_tests.projects import MATCH, OIL_CUT, OIL_FIELD, Home, assert_same_tables
+from tldr_assets_tests.sites import rss, serving
 
 DAY, NEXT_DAY = "2026-03-02", "2026-03-03"
 LEAK = {"title": "Zanzibarite crude oil memo", "text": "Zanzibarite will cut crude oil production, OPEC was told."}
@@ -75,6 +76,21 @@ def test_forgetting_a_file_keeps_other_files_versions_and_later_revisions_follow
         if name == "b":
             withdraw(home, "a.jsonl")
     assert landed(home, "revision", "origin") == [(1, "data/inbox/b.jsonl"), (2, "data/inbox/c.jsonl")]
+
+
+def test_a_forgotten_feeds_items_stay_out_until_undone_and_its_token_is_not_kept(home):
+    with serving() as site:
+        home.configure(feeds=[url := f"{site.url}/feed?token=hush"])
+        site.put("/feed", rss({"title": "Leak"}))
+        collect_live(Project(home.path))
+        withdraw(home, url)
+        site.put("/feed", rss({"title": "Leak"}, {"title": "Later"}))
+        collect_live(Project(home.path))
+        assert landed(home) == [("Later",)]
+        assert not any(b"hush" in path.read_bytes() for path in (home.path / "data/state").rglob("*.json"))
+        forgetting.undo(Project(home.path), url)
+        collect_live(Project(home.path))
+    assert landed(home) == [("Later",), ("Leak",)]
 
 
 def test_a_file_is_forgotten_by_its_new_name(home):

@@ -44,8 +44,13 @@ def forget(target: str | None, dry_run: bool, undo: bool, listing: bool) -> None
         click.echo(f"{count(items, 'item')} may land again.")
         collect_and_build(project)
     else:
+        from tldr_assets.pipeline.history import compact_history
+
         _withdraw(project, target)
-        collect_and_build(project)
+        try:
+            collect_and_build(project)
+        finally:
+            compact_history(project.home)
 
 
 def _withdraw(project: "Project", target: str) -> None:

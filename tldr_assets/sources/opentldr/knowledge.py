@@ -37,7 +37,7 @@ class _Names:
             self._by_text[known.name.casefold()].append(at)
 
     def add_node(self, entry: Entry) -> None:
-        new = KnownName(name=entry.text("text", "name"), type=entry.text("type") or "NAME")
+        new = KnownName(name=entry.text("text", "name"), type=entry.text("type") or "NAME", aliases=(), links=())
         namesakes = self._by_text[new.name.casefold()]
         if (at := next((at for at in namesakes if self._names[at].type == new.type), None)) is None:
             namesakes.append(at := len(self._names))
