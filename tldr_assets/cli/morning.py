@@ -7,6 +7,7 @@ import click
 
 from tldr_assets.cli.gathering import collect_and_tell
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
+from tldr_assets.errors import StoreError
 from tldr_assets.project.build import Build
 from tldr_assets.project.collecting import has_live_sources
 from tldr_assets.project.folder import Project
@@ -49,6 +50,8 @@ def collect_and_build(
         _give_account(Build(project), work, dated=bool(start or end))
         if fit_map:
             _fit_map(project)
+        if project.settings.search.url:
+            _update_search_index(project)
 
     if project.roster.faults:
         warn("These readers were left as they last stood:", project.roster.faults)
@@ -76,6 +79,15 @@ def _fit_map(project: Project) -> None:
     days = build.current_days(EMBEDDINGS)
     _execute(build, {day: [MAP_MODEL.name] for day in days[-1:]}, "Fitting the map", {REFIT_TAG: "true"})
     _execute(build, {day: [UMAP_COORDS.name] for day in days}, "Placing articles")
+
+
+def _update_search_index(project: Project) -> None:
+    from tldr_assets.project.opensearch import update_article_index
+
+    try:
+        update_article_index(project)
+    except StoreError as error:
+        warn("The search index was not updated; the next run tries again:", [error])
 
 
 def _give_account(build: Build, work: Work, *, dated: bool) -> None:

@@ -88,7 +88,8 @@ def test_only_what_a_change_reaches_goes_stale(demo_copy):
     assert demo_copy.stale() == {}
 
     demo_copy.configure(map={"min_articles": 10_000}, entries={"in_full": 1})
-    assert set().union(*demo_copy.stale().values()) == {"report_entries", "report", "graph_nodes", "graph_edges"}
+    reached = {"report_entries", "written_summaries", "report", "graph_nodes", "graph_edges"}
+    assert set().union(*demo_copy.stale().values()) == reached
 
 
 def test_the_map_refits_on_request_and_at_tenfold_growth(home):
