@@ -10,19 +10,26 @@ import orjson
 from pydantic import Field, SecretStr, field_validator
 
 from tldr_assets.errors import SettingsError
+from tldr_assets.settings.compute import ComputeSettings
+from tldr_assets.settings.delivery import DeliverySettings
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.settings.feeds import FeedSource, FetchSettings
+from tldr_assets.settings.gaps import GapSettings
 from tldr_assets.settings.intake import IntakeSettings
+from tldr_assets.settings.kafka import KafkaSettings
 from tldr_assets.settings.map import MapSettings
 from tldr_assets.settings.matching import MatchingSettings
 from tldr_assets.settings.names import NameSettings
 from tldr_assets.settings.releases import ReleaseSettings
+from tldr_assets.settings.research import ResearchSettings
 from tldr_assets.settings.search import SearchSettings
 from tldr_assets.settings.section import Many, Section, plain_key
+from tldr_assets.settings.site import SiteSettings
 from tldr_assets.settings.sources import FolderSource
 from tldr_assets.settings.stores import StoreSettings
 from tldr_assets.settings.stories import EntrySettings, StorySettings
 from tldr_assets.settings.topics import TopicSettings
+from tldr_assets.settings.workflows import NotebookStep, WorkflowStep
 from tldr_assets.settings.writing import WritingSettings
 from tldr_assets.settings.yaml_file import Place, YamlFile
 
@@ -38,6 +45,8 @@ class Settings(Section):
     graph: SecretStr | None = Field(default=None, description="`neo4j://…`, for the knowledge graph.")
     feeds: Many[FeedSource] = Field(default=(), description="Feeds to collect; `add` writes them here.")
     folders: Many[FolderSource] = Field(default=(), description="Folders and S3 prefixes to collect, likewise.")
+    workflows: Many[WorkflowStep] = Field(default=(), description="Your own workflows, run as assets.")
+    notebooks: Many[NotebookStep] = Field(default=(), description="Notebooks to run for each day, in order.")
     stores: StoreSettings = Field(default_factory=StoreSettings)
     fetching: FetchSettings = Field(default_factory=FetchSettings)
     intake: IntakeSettings = Field(default_factory=IntakeSettings)
@@ -51,6 +60,12 @@ class Settings(Section):
     map: MapSettings = Field(default_factory=MapSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     releases: ReleaseSettings = Field(default_factory=ReleaseSettings)
+    research: ResearchSettings = Field(default_factory=ResearchSettings)
+    gaps: GapSettings = Field(default_factory=GapSettings)
+    kafka: KafkaSettings = Field(default_factory=KafkaSettings)
+    delivery: DeliverySettings = Field(default_factory=DeliverySettings)
+    site: SiteSettings = Field(default_factory=SiteSettings)
+    compute: ComputeSettings = Field(default_factory=ComputeSettings)
 
     @field_validator("zone")
     @classmethod

@@ -1,0 +1,7 @@
+"""How editions reach their readers."""
+
+from tldr_assets.settings.section import Section
+
+
+class DeliverySettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The reading site."""
+
+from tldr_assets.settings.section import Section
+
+
+class SiteSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""The reading site and the HTTP API."""
