@@ -17,8 +17,7 @@ _EXAMPLES_WEIGHT = 0.7
 _LEAST_WEIGHT = 0.02
 
 # Cosines to the nearest section's name.
-_NARROW, _BROAD = 0.48, 0.75
-_NEARLY_A_SECTION, _A_SECTION = 0.6, 0.8
+_NARROW, _PART_OF_A_SECTION, _A_SECTION = 0.48, 0.64, 0.78
 # A list is less like a section than the item that names it, by up to this much.
 _LIST_DILUTION = 0.05
 
@@ -53,18 +52,18 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
     # What readers say of themselves colours the meaning, but can't outweigh what they ask for.
     vectors = _unit(vectors_of(queries.to_list()) + vectors_of(subjects))
     to_sections = np.einsum("qd,sd->qs", vectors, sections)
-    # Three kinds of disaster aren't all disasters, even under that title: a request is as broad as its broadest item.
     items = [items_in(phrasing.subject) for phrasing in phrasings]
     to_items = np.einsum("id,sd->is", vectors_of([item for listed in items for item in listed]), sections).max(axis=1)
+    # Three kinds of disaster aren't all disasters, even under that title: a request is as broad as its broadest item.
     broadest = np.maximum.reduceat(to_items, np.cumsum([0, *map(len, items[:-1])]))
-    is_particular = [bool(parties_in(phrasing.subject)) for phrasing in phrasings]
-    nearness = np.where(is_particular, 0, np.minimum(broadest, to_sections.max(axis=1) + _LIST_DILUTION))
-    breadth = np.interp(nearness, [_NARROW, _BROAD], [0, 1])
+    nearness = np.minimum(broadest, to_sections.max(axis=1) + _LIST_DILUTION)
+    # "Football" is near "sport" without being it, and a matter between two parties is no section at all.
+    nearness = np.where(broadest < _A_SECTION, np.minimum(nearness, _PART_OF_A_SECTION), nearness)
+    nearness[[bool(parties_in(phrasing.subject)) for phrasing in phrasings]] = 0
+    breadth = np.interp(nearness, [_NARROW, _A_SECTION], [0, 1])
     # An article on football is nearer to what the sports pages speak of than to the word "sport".
     examples = vectors_of(SECTIONS.values())[to_sections.argmax(axis=1)]
-    pull = np.interp(
-        np.minimum(nearness, to_sections.max(axis=1)), [_NEARLY_A_SECTION, _A_SECTION], [0, _EXAMPLES_WEIGHT]
-    )
+    pull = np.interp(nearness, [_PART_OF_A_SECTION, _A_SECTION], [0, _EXAMPLES_WEIGHT])
     vectors = _unit(vectors + pull[:, None].astype(np.float32) * examples)
     carried = (vectors_of(words["word"].to_list()) * vectors[words["row"].to_numpy()]).sum(axis=1).clip(_LEAST_WEIGHT)
     listed = (

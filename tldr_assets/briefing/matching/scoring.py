@@ -38,6 +38,8 @@ _FEEDBACK_BY_MEANING = 0.45
 # The cut
 _SHARE_OF_BEST = 0.75
 _BREADTH_RELIEF = 0.65
+# Breadths.
+_FAIRLY_BROAD, _NEARLY_BROAD = 0.8, 0.55
 
 
 class Scored(NamedTuple):
@@ -84,7 +86,12 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     total = first[:, window.today] + settings.feedback_weight * feedback
 
     bounds = np.searchsorted(owners, np.arange(1, requests.height))
-    cuts = _cuts(best, requests["breadth"].to_numpy(), settings.cut)
+    breadth, full_cuts = requests["breadth"].to_numpy(), _cuts(best, settings.cut)
+    relief = np.interp(breadth, [0, _FAIRLY_BROAD], [0, _BREADTH_RELIEF])
+    cuts = full_cuts * (1 - relief)
+    # Tennis is sport, but isn't football: short of a whole section, relief is for articles with a word of the request.
+    withheld = full_cuts * (relief - np.interp(breadth, [_NEARLY_BROAD, 1], [0, _BREADTH_RELIEF]))
+    total -= withheld[:, None] * (words[:, window.today] == 0)
     uses = present[:, window.today].astype(bool).toarray()
     return list(map(Scored, total, cuts.tolist(), np.split(shares, bounds), np.split(uses, bounds)))
 
@@ -132,8 +139,8 @@ def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
     return likeness
 
 
-def _cuts(best: Floats, breadth: Floats, cut: float) -> Floats:
-    """Higher where the window has shown how well an answer can score, and lower for a broad request."""
+def _cuts(best: Floats, cut: float) -> Floats:
+    """Higher where the window has shown how well an answer can score."""
     proven = np.sort(best, axis=1)[:, -3:].sum(axis=1) / 3
-    cuts: Floats = np.maximum(cut, _SHARE_OF_BEST * proven) * (1 - _BREADTH_RELIEF * breadth)
+    cuts: Floats = np.maximum(cut, _SHARE_OF_BEST * proven)
     return cuts
