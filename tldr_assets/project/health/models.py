@@ -3,6 +3,7 @@
 from tldr_assets.project.folder import Project
 from tldr_assets.project.health.check import Check
 from tldr_assets.sources.name_models import open_finder
+from tldr_assets.sources.torch_models import load_judge
 from tldr_assets.sources.writers import open_writer
 
 
@@ -21,6 +22,12 @@ def _names(project: Project) -> str | None:
     return settings.model_name
 
 
+def _reranker(project: Project) -> str | None:
+    if name := project.settings.matching.reranker:
+        load_judge(name, project.home)
+    return name
+
+
 def _writing(project: Project) -> str | None:
     settings = project.settings.writing
     if settings.model:
@@ -30,4 +37,5 @@ def _writing(project: Project) -> str | None:
 
 embeddings = Check("embeddings", _embeddings)
 names = Check("names", _names)
+reranker = Check("reranker", _reranker)
 writing = Check("writing", _writing)
