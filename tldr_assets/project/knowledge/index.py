@@ -150,4 +150,4 @@ class _Codes:
         self._codes: NDArray[np.unsignedinteger] = column.cast(pl.Enum(self._names)).to_physical().to_numpy()
 
     def among(self, names: Collection[str], rows: Numbers | slice) -> NDArray[np.bool_]:
-        return np.array([name in names for name in self._names], bool)[self._codes[rows]]
+        return np.take(np.array([name in names for name in self._names], np.bool_), self._codes[rows])
