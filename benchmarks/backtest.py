@@ -42,7 +42,7 @@ def write_articles(path: Path, size: int) -> None:
 
 def timed(home: Path, *arguments: str) -> tuple[float, str]:
     start = time.perf_counter()
-    command = [Path(sys.executable).with_name("tldr-assets"), "--home", home, *arguments]
+    command = [str(Path(sys.executable).with_name("tldr-assets")), "--home", str(home), *arguments]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return time.perf_counter() - start, printed.partition("\n")[0]
 

@@ -17,7 +17,7 @@ from tldr_assets.project.folder import Project
 
 
 def run(home: Path) -> None:
-    command = [Path(sys.executable).with_name("tldr-assets"), "run", "--home", home]
+    command = [str(Path(sys.executable).with_name("tldr-assets")), "run", "--home", str(home)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 

@@ -25,19 +25,19 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-# What the stemmer leaves of the endings that turn a place into its people: Iraqi, Iranian, Kenyan, Sudanese.
-_PEOPLES_ENDINGS = ("i", "ian", "n", "es")
+# They turn a place into its people: Iraqi, Iranian, Kenyan, Sudanese.
+_PEOPLES_ENDINGS = ("i", "ian", "n", "ese")
 _SHORTEST_NAME = 4
 
 
 def forms_of(written: str, term: str) -> list[str]:
     """The stems that count as a word: its own and, if it may be a name, those of the place or its people."""
-    if not written[0].isupper() or len(term) < _SHORTEST_NAME:
+    if not written[0].isupper():
         return [term]
-    roots = {term, *(term.removesuffix(ending) for ending in _PEOPLES_ENDINGS if ending != "n" or term.endswith("an"))}
-    return sorted(
-        {root + ending for root in roots if len(root) >= _SHORTEST_NAME for ending in ("", *_PEOPLES_ENDINGS)}
-    )
+    word = written.lower()
+    roots = {term, *(word.removesuffix(ending) for ending in _PEOPLES_ENDINGS if ending != "n" or word.endswith("an"))}
+    forms = [root + ending for root in roots if len(root) >= _SHORTEST_NAME for ending in ("", *_PEOPLES_ENDINGS)]
+    return sorted({term, *Stemmer.Stemmer("english", 0).stemWords(forms)})
 
 
 def words_and_stems(texts: pl.Series) -> pl.DataFrame:

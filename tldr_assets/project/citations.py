@@ -48,7 +48,7 @@ def find_articles(
 
 def choose(given: str | None, names: Collection[str], what: str) -> str:
     """The name that was meant, whatever its letter case. With none given, the only one there is."""
-    if given in names:
+    if given and given in names:
         return given
     fitting = [name for name in names if not given or plain(name) == plain(given)]
     if len(fitting) == 1:

@@ -13,7 +13,7 @@ from tldr_assets.briefing.reference import ReferenceGraph, ReferencePath
 from tldr_assets.briefing.terms import count_terms
 
 # In cuts: enough that, for a request which is only a name, one mention of a close neighbour is relevant.
-_FULL_EVIDENCE = 3.2
+_FULL_EVIDENCE = 3.6
 _FIRST_HOP, _LATER_HOP = 0.85, 0.5
 # A name with more links than this is a hub, and says less about each of them.
 _FEW_LINKS = 4

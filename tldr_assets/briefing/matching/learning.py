@@ -59,10 +59,8 @@ class Teacher:
         """Of the rated articles to one another, and of the day's to them, beyond what any two articles share."""
         window = self._window
         vocabulary = rated["terms"].explode().drop_nulls().unique().sort()
-        columns, words = window.columns_of(vocabulary), term_matrix(rated, vocabulary)
-        words.data = weigh(
-            words.data.astype(np.float64), window.rarity[columns][words.indices], words.tocoo().coords[0]
-        )
+        columns = window.columns_of(vocabulary)
+        words = weigh(term_matrix(rated, vocabulary), window.rarity[columns])
         usual = words @ self._usual_words[columns] - self._usual_words @ self._usual_words / 2
         among = (words @ words.T).toarray() - usual - usual[:, None]
         to_today = (window.todays_tfidf[:, columns] @ words.T).toarray() - usual - self._usual_today[:, None]
@@ -72,7 +70,8 @@ class Teacher:
 
     @cached_property
     def _usual_words(self) -> Floats:
-        usual: Floats = self._window.tfidf.sum(axis=0) / (self._window.size + IMAGINED_ARTICLES)
+        size = self._window.size
+        usual: Floats = self._window.tfidf(np.arange(size)).sum(axis=0) / (size + IMAGINED_ARTICLES)
         return usual
 
     @cached_property

@@ -89,11 +89,11 @@ def read_request(title: str, text: str) -> Phrasing:
         before, subject = _split(_COURTESY.sub("", _REFUSAL.sub("", sentence)).strip())
         told.append(before)
         asked.append(subject)
-    subject, background = _join(asked), _join(told)
+    subject, background = (_join(asked), _join(told)) if _join(asked) else (_join(told), "")
     while aside := _ASIDE.search(subject):
         start, end = aside.span("after" if aside["after"] else "before")
         subject, background = subject[:start] + subject[end:], _join([background, subject[start:end]])
-    if not subject or _POINTS_BACK.search(subject):
+    if _POINTS_BACK.search(subject):
         subject, background = _join([background, subject]), ""
     if not _LETTER.search(_PADDING.sub("", subject.lower())):
         return Phrasing(title if _adds_meaning(title, "") else subject or title)

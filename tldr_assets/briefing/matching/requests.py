@@ -57,9 +57,8 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
     # Three kinds of disaster aren't all disasters, even under that title: a request is as broad as its broadest item.
     broadest = np.maximum.reduceat(to_items, np.cumsum([0, *map(len, items[:-1])]))
     nearness = np.minimum(broadest, to_sections.max(axis=1) + _LIST_DILUTION)
-    # "Football" is near "sport" without being it, and a matter between two parties is no section at all.
+    # "Football" is near "sport" without being it, and so gets no help from the section's other subjects.
     nearness = np.where(broadest < _A_SECTION, np.minimum(nearness, _PART_OF_A_SECTION), nearness)
-    nearness[[bool(parties_in(phrasing.subject)) for phrasing in phrasings]] = 0
     breadth = np.interp(nearness, [_NARROW, _A_SECTION], [0, 1])
     # An article on football is nearer to what the sports pages speak of than to the word "sport".
     examples = vectors_of(SECTIONS.values())[to_sections.argmax(axis=1)]

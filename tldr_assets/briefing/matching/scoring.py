@@ -75,9 +75,10 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     # Above linear: one word of four is worth less than a quarter of all four.
     words = covered**1.25 + _ONE_ITEM * listed
 
-    credit = np.ones_like(meaning)
-    for request, halves in _half_answers(present, owners, sides.to_numpy()):
-        credit[request, halves] = _HALF_ANSWERED
+    credit, unanchored = np.ones_like(meaning), words == 0
+    for request, lacks_first, lacks_second in _missing_sides(present, owners, sides.to_numpy()):
+        credit[request, lacks_first | lacks_second] = _HALF_ANSWERED
+        unanchored[request] |= lacks_second
 
     first = (meaning + settings.word_weight * credit * words).round(DECIMALS)
     seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
@@ -89,9 +90,9 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     breadth, full_cuts = requests["breadth"].to_numpy(), _cuts(best, settings.cut)
     relief = np.interp(breadth, [0, _FAIRLY_BROAD], [0, _BREADTH_RELIEF])
     cuts = full_cuts * (1 - relief)
-    # Tennis is sport, but isn't football: short of a whole section, relief is for articles with a word of the request.
+    # Tennis is sport, but isn't football: short of a whole section, relief needs a word of it, and its place.
     withheld = full_cuts * (relief - np.interp(breadth, [_NEARLY_BROAD, 1], [0, _BREADTH_RELIEF]))
-    total -= withheld[:, None] * (words[:, window.today] == 0)
+    total -= withheld[:, None] * unanchored[:, window.today]
     uses = present[:, window.today].astype(bool).toarray()
     return list(map(Scored, total, cuts.tolist(), np.split(shares, bounds), np.split(uses, bounds)))
 
@@ -114,11 +115,11 @@ def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
     return shares
 
 
-def _half_answers(present: "csr_array", owners: Indices, sides: Indices) -> Iterator[tuple[int, Flags]]:
+def _missing_sides(present: "csr_array", owners: Indices, sides: Indices) -> Iterator[tuple[int, Flags, Flags]]:
     """`Earthquakes in Ireland` asks neither for every earthquake nor for all news of Ireland."""
     for request in np.unique(owners[sides == 1]):
         one, other = (np.flatnonzero((owners == request) & (sides == side)) for side in (1, 2))
-        yield request, (present[one].sum(axis=0) == 0) | (present[other].sum(axis=0) == 0)
+        yield request, present[one].sum(axis=0) == 0, present[other].sum(axis=0) == 0
 
 
 def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
@@ -132,7 +133,8 @@ def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
 
     articles = window.vectors[window.today] - window.centre
     by_meaning = (blend @ window.vectors - weights.sum(axis=1)[:, None] * window.centre) @ articles.T
-    by_words = (window.todays_tfidf @ (blend @ window.tfidf).T).T.toarray()
+    used = np.unique(seeds)
+    by_words = (window.todays_tfidf @ (blend[:, used] @ window.tfidf(used)).T).T.toarray()
     # A seed may not vouch for itself.
     own = blend[:, window.today].toarray() * (1 + _FEEDBACK_BY_MEANING * (articles**2).sum(axis=1))
     likeness: Floats = by_words + _FEEDBACK_BY_MEANING * by_meaning - own

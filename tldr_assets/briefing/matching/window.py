@@ -31,10 +31,13 @@ class Window:
     def __init__(self, day: date, embeddings: pl.DataFrame, terms: pl.DataFrame) -> None:
         from scipy.sparse import csr_array
 
+        # Only the keys are joined: the lists are large.
+        key = ["day", "content_id"]
         articles = (
-            embeddings.filter(pl.col("day") <= day)
-            .join(terms, on=["day", "content_id"], maintain_order="left")
+            embeddings.select(*key, "digest")
             .with_row_index("row")
+            .filter(pl.col("day") <= day)
+            .join(terms.select(key).with_row_index("terms_row"), on=key, maintain_order="left")
             .with_columns(first=pl.col("row").min().over("digest"))
         )
         distinct = articles.filter(pl.col("row") == pl.col("first"))
@@ -43,36 +46,44 @@ class Window:
         self.size = distinct.height
 
         # In double precision, so that the rounded scores don't depend on which requests are multiplied together.
-        self.vectors: Floats = to_matrix(distinct["vector"]).astype(np.float64)
+        self.vectors: Floats = to_matrix(embeddings["vector"])[distinct["row"].to_numpy()].astype(np.float64)
         self.centre: Floats = self.vectors.sum(axis=0) / (self.size + IMAGINED_ARTICLES)
 
-        used = distinct["terms"].explode().drop_nulls()
+        used, counts = (terms[name].explode().drop_nulls() for name in ("terms", "counts"))
         self._vocabulary = used.dtype if isinstance(used.dtype, pl.Enum) else _vocabulary_of(used)
         columns = used.cast(self._vocabulary).to_physical().to_numpy().astype(np.int32)
-        counts = distinct["counts"].explode().drop_nulls().to_numpy().astype(np.float64)
-        sizes = distinct["terms"].list.len().to_numpy().astype(np.int64)
-        starts = np.concatenate([[0], sizes.cumsum()])
+        starts = np.concatenate([[0], terms["terms"].list.len().to_numpy().cumsum()]).astype(np.int32)
         # The last column stands for every term that no article has.
-        shape = (self.size, len(self._vocabulary.categories) + 1)
+        shape = (terms.height, len(self._vocabulary.categories) + 1)
+        rows = distinct["terms_row"].to_numpy()
+        # A row's terms stay in their order of first use.
+        self._counts: csr_array = csr_array((counts.to_numpy(), columns, starts), shape)[rows]
+        self.rarity = self._rarity_of(np.bincount(self._counts.indices, minlength=shape[1]))
 
-        self.rarity = self._rarity_of(np.bincount(columns, minlength=shape[1]))
-
-        lengths = distinct["counts"].list.sum().to_numpy()
+        lengths = terms["counts"].list.sum().to_numpy()[rows]
         self._damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(lengths.mean(), 1))
-        rows = np.repeat(np.arange(self.size), sizes)
-        in_lead = np.arange(len(columns)) - starts[rows] < _LEAD_TERMS
-        self._counts = csr_array((np.where(in_lead, _LEAD_WEIGHT * counts, counts), columns, starts), shape)
-        self.tfidf: csr_array = csr_array((weigh(counts, self.rarity[columns], rows), columns, starts), shape)
-        self.todays_tfidf: csr_array = self.tfidf[self.today]
+        self.todays_tfidf = self.tfidf(self.today)
+
+    def tfidf(self, rows: Indices) -> "csr_array":
+        words: csr_array = self._counts[rows]
+        return weigh(words, self.rarity)
 
     def presence_of(self, words: list[list[str]]) -> tuple["csr_array", Floats]:
         """For each word, given as the terms that count as it: how present it is in each article, and how rare."""
         from scipy.sparse import csr_array
 
+        counts = self._counts
         columns = self.columns_of(pl.Series([term for forms in words for term in forms], dtype=pl.String))
+        wanted = np.zeros(len(self.rarity), bool)
+        wanted[columns] = True
+        cells = np.flatnonzero(wanted[counts.indices])
+        rows = np.searchsorted(counts.indptr, cells, "right") - 1
+        weights = counts.data[cells] * np.where(cells - counts.indptr[rows] < _LEAD_TERMS, _LEAD_WEIGHT, 1)
+        by_term = csr_array((weights, (counts.indices[cells], rows)), counts.shape[::-1])
+
         starts = np.cumsum([0, *map(len, words)])
-        merge = csr_array((np.ones(len(columns)), np.arange(len(columns)), starts), (len(words), len(columns)))
-        present = (merge @ self._counts[:, columns].T).tocsr().sorted_indices()
+        forms = csr_array((np.ones(len(columns)), columns, starts), (len(words), len(self.rarity)))
+        present = (forms @ by_term).sorted_indices()
         present.data = self.saturate(present.data, present.indices)
         return present, self._rarity_of(np.diff(present.indptr))
 
@@ -100,7 +111,9 @@ def _vocabulary_of(used: pl.Series) -> pl.Enum:
     return pl.Enum(used.unique().sort())
 
 
-def weigh(counts: Floats, rarity: Floats, rows: Indices) -> Floats:
+def weigh(counts: "csr_array", rarity: Floats) -> "csr_array":
     """TF-IDF, with each row at unit length."""
-    weights: Floats = (1 + np.log(counts)) * rarity
-    return weights / np.sqrt(np.bincount(rows, weights**2))[rows]
+    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    weights = (1 + np.log(counts.data, dtype=np.float64)) * rarity[counts.indices]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return type(counts)((weights, counts.indices, counts.indptr), counts.shape)

@@ -51,7 +51,10 @@ def asking(*requests):
 
 @pytest.fixture(scope="module")
 def match(encoder):
-    def match(requests, news, *, earlier=(), known=(), **chosen):
+    def match(requests, news, *, earlier=(), known=(), rated=(), **chosen):
+        old = articles(*(text for text, _ in rated))
+        ratings = embed_articles(old, encoder, EMBEDDINGS.empty()).hstack(article_terms(old)["terms", "counts"])
+        kinds = pl.Series([kind for _, kind in rated], dtype=pl.String)
         window = articles(*news, *({"text": text, "day": DAY - timedelta(1)} for text in earlier))
         content = window.filter(day=DAY)
         reference = reference_table([KnownName.model_validate(name) for name in known])
@@ -63,6 +66,7 @@ def match(encoder):
             embeddings=embed_articles(window, encoder, EMBEDDINGS.empty()),
             terms=article_terms(window),
             reference=reference,
+            ratings=ratings.with_columns(reader=pl.lit("ana"), request=pl.lit("r0"), kind=kinds),
             settings=MatchingSettings(**chosen),
         )
 
@@ -205,3 +209,62 @@ def test_each_distinct_text_is_encoded_once(encoder):
     week = pl.concat(asking(ON_OIL, "oil").with_columns(day=DAY + timedelta(days)) for days in range(7))
     assert REQUESTS.conform(embed_requests(week, Counting())).height == 14
     assert len(seen) == len(set(seen))
+
+
+def test_one_item_answers_a_list_and_a_sections_title_does_not_widen_it(match):
+    news = [
+        "A wildfire burned forty homes in the hills.",
+        "An explosion at a factory killed nine workers.",
+        "Three people were injured in a stabbing.",
+        *OTHER_NEWS,
+    ]
+    assert relevant(match([{"request": "Disasters", "text": "Earthquakes, floods and wildfires."}], news)) == ["c000"]
+
+
+def test_one_sport_does_not_bring_in_the_others(match):
+    news = ["Rovers won the football cup.", "Tova Rask won her tennis match to reach the final.", *OTHER_NEWS]
+    assert relevant(match(["Football"], news)) == ["c000"]
+
+
+def test_a_matter_between_two_parties_needs_both_in_any_form(match):
+    news = [
+        "Israeli jets struck Iranian missile sites overnight.",
+        "The trade conflict between Japan and the United States deepened.",
+        *OTHER_NEWS,
+    ]
+    found = match(["The conflict between Israel and Iran"], news).filter("relevant")
+    assert found["content_id", "why"].rows() == [("c000", "Mentions “Israel” and “Iran”.")]
+
+
+@pytest.mark.parametrize("text", ["News about Orvo Systems, our supplier.", "Our supplier Orvo Systems"])
+def test_saying_what_a_name_is_to_you_keeps_its_links(match, text):
+    assert relevant(match([text], [RESIGNS, *OTHER_NEWS], known=KNOWN)) == ["c000"]
+
+
+def test_a_story_fits_its_subject_better_than_a_name_that_it_mentions(match):
+    news = [f"Mira Castellan of Orvo Systems saw it coming. {OIL}", *OTHER_NEWS]
+    with_names, without = (match(["OSY"], news, known=KNOWN, graph_weight=weight)["margin"][0] for weight in (1, 0))
+    assert without < 0 < with_names < match([ON_OIL], news)["margin"][0]
+
+
+def test_useful_articles_bring_in_their_like_and_say_so(match):
+    news = ["Brent futures climbed as Riyadh trimmed its barrels.", *OTHER_NEWS]
+    rated = [("Brent futures slid as Riyadh shipped more barrels.", "useful")]
+    assert relevant(match([ON_OIL], news)) == []
+    taught = match([ON_OIL], news, rated=rated)
+    assert taught.filter("relevant")["content_id", "why"].rows() == [
+        ("c000", "Like articles that you rated or opened.")
+    ]
+
+
+def test_unwanted_articles_take_their_like_away_and_leave_the_rest(match):
+    news = [OIL, "Crude palm oil prices fell as Malaysian plantations raised their harvest.", *OTHER_NEWS]
+    rated = [("Crude palm oil prices rose as Malaysian plantations reported a poor harvest.", "not_relevant")]
+    assert relevant(match([ON_OIL], news)) == ["c000", "c001"]
+    assert relevant(match([ON_OIL], news, rated=rated)) == ["c000"]
+
+
+def test_known_news_goes_last_but_is_not_hidden(match):
+    news = [OIL, "Norland began crude oil production at the Skarv field.", *OTHER_NEWS]
+    for rated, order in ([], ["c000", "c001"]), ([(OIL, "already_knew")], ["c001", "c000"]):
+        assert relevant(match([ON_OIL], news, rated=rated).sort("score", descending=True)) == order
