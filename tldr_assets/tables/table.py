@@ -44,6 +44,7 @@ class Table:
     columns: tuple[Column, ...]
     role: Role = "lake"
     daily: bool = True
+    open: bool = False  # a user's own: it has whatever columns they give it, and its rows keep their order
 
     @cached_property
     def stored_columns(self) -> tuple[Column, ...]:
@@ -62,7 +63,7 @@ class Table:
 
     def typed(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The declared columns, with their types."""
-        if frame.schema == self.schema:
+        if frame.schema == self.schema or self.open:
             return frame
         if missing := [name for name in self.schema if name not in frame.columns]:
             raise TableError(f"{self.name} lacks the columns {', '.join(missing)}")
@@ -76,6 +77,8 @@ class Table:
 
         Because of the sort, tables with one row per article line up row by row.
         """
+        if self.open:
+            return frame.sort(self.stored_key, maintain_order=True)
         stored = self.typed(frame).sort(self.stored_key)
         # Sorted, repeats are neighbours, so even a very long table needs no hash table.
         repeated = pl.all_horizontal(pl.all() == pl.all().shift())
