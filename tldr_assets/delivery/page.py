@@ -5,7 +5,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined, Template
 
 from tldr_assets.briefing.report.document import Report
 from tldr_assets.delivery import wording
@@ -21,10 +21,10 @@ def stylesheet() -> str:
     return (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
 
 
-@cache
-def _template() -> Template:
+def environment_for(loader: BaseLoader) -> Environment:
+    """With all that the macros of `report_parts.html` need, so that any page can show a report."""
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -40,4 +40,9 @@ def _template() -> Template:
         stylesheet=stylesheet(),
         stylesheet_hash=b64encode(sha256(stylesheet().encode()).digest()).decode(),
     )
-    return environment.get_template("report.html")
+    return environment
+
+
+@cache
+def _template() -> Template:
+    return environment_for(PackageLoader(__package__)).get_template("report.html")

@@ -1,7 +1,14 @@
 """The reading site."""
 
-from tldr_assets.settings.section import Section
+from pydantic import Field
+
+from tldr_assets.settings.section import Many, Section, Text
 
 
 class SiteSettings(Section):
-    pass
+    hosts: Many[Text] = Field(
+        (), description="The host names that readers reach the site by. With any, every reader must log in."
+    )
+    analysts: Many[Text] = Field(
+        (), description="The readers who, once logged in, may see and edit everyone's reports, and approve editions."
+    )
