@@ -9,7 +9,7 @@ from tldr_assets.briefing.entries import compose_entries
 from tldr_assets.briefing.matching import embed_requests
 from tldr_assets.briefing.matching.window import with_one_vocabulary
 from tldr_assets.errors import NotFoundError
-from tldr_assets.project.build import Build, split_days
+from tldr_assets.project.build import Build
 from tldr_assets.project.citations import choose, plain
 from tldr_assets.project.edits import rulings_up_to
 from tldr_assets.project.fingerprints import window
@@ -94,13 +94,14 @@ class _Trial:
 
     def run(self, build: Build, days: list[date]) -> None:
         span = sorted({at for day in days for at in window(day, build.settings)})
-        terms = split_days(with_one_vocabulary(build.read(TERMS, span)), span)
+        terms = with_one_vocabulary(build.project.store(TERMS.role).read(TERMS, span)).rechunk()
         for day in span:
             if day not in self._matches:
                 self._matches[day] = build.read(MATCHES, [day]).filter(self._own)
         for day in days:
             request, seen = self._request.with_columns(day=day), window(day, build.settings)
-            given = {"requests": request, "terms": pl.concat(terms[at] for at in seen)}
+            rows = slice(terms["day"].search_sorted(seen[0], "left"), terms["day"].search_sorted(day, "right"))
+            given = {"requests": request, "terms": terms[rows]}
             found = match(build, day, stored_inputs(build, MATCHES, day, given), read_only=True)
             self._matches[day] = self._matches[day].filter(~self._tried).vstack(found)
             given = {

@@ -179,7 +179,7 @@ def test_a_backtest_changes_nothing_and_foretells_the_rebuilt_entries(home):
         return set(home.load("report_entries")["day", "story_id"].rows())
 
     give(home, "useful")
-    edited = {"title": "Oil", "text": "Crude oil, football matches and league results.", "exclude": ["OPEC"]}
+    edited = {"title": "Oil", "text": FOOTBALL["text"], "exclude": ["OPEC"]}
     stored, before = files(), told()
     result = backtest(Project(home.path), Request(**edited))
     assert "Lost" in home.call("backtest", "--request", "oil", "--exclude", "OPEC")

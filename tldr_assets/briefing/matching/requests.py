@@ -18,8 +18,6 @@ _LEAST_WEIGHT = 0.02
 
 # Cosines to the nearest section's name.
 _NARROW, _PART_OF_A_SECTION, _A_SECTION = 0.48, 0.64, 0.78
-# A list is less like a section than the item that names it, by up to this much.
-_LIST_DILUTION = 0.05
 
 
 def embed_requests(requests: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
@@ -56,7 +54,7 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
     to_items = np.einsum("id,sd->is", vectors_of([item for listed in items for item in listed]), sections).max(axis=1)
     # Three kinds of disaster aren't all disasters, even under that title: a request is as broad as its broadest item.
     broadest = np.maximum.reduceat(to_items, np.cumsum([0, *map(len, items[:-1])]))
-    nearness = np.minimum(broadest, to_sections.max(axis=1) + _LIST_DILUTION)
+    nearness = np.minimum(broadest, to_sections.max(axis=1))
     # "Football" is near "sport" without being it, and so gets no help from the section's other subjects.
     nearness = np.where(broadest < _A_SECTION, np.minimum(nearness, _PART_OF_A_SECTION), nearness)
     breadth = np.interp(nearness, [_NARROW, _A_SECTION], [0, 1])

@@ -46,18 +46,21 @@ class Window:
         self.size = distinct.height
 
         # In double precision, so that the rounded scores don't depend on which requests are multiplied together.
-        self.vectors: Floats = to_matrix(embeddings["vector"])[distinct["row"].to_numpy()].astype(np.float64)
+        vectors = to_matrix(embeddings["vector"])
+        kept = vectors if self.size == len(vectors) else vectors[distinct["row"].to_numpy()]
+        self.vectors: Floats = kept.astype(np.float64)
         self.centre: Floats = self.vectors.sum(axis=0) / (self.size + IMAGINED_ARTICLES)
 
         used, counts = (terms[name].explode().drop_nulls() for name in ("terms", "counts"))
         self._vocabulary = used.dtype if isinstance(used.dtype, pl.Enum) else _vocabulary_of(used)
-        columns = used.cast(self._vocabulary).to_physical().to_numpy().astype(np.int32)
+        columns = used.cast(self._vocabulary).to_physical().cast(pl.Int32).to_numpy()
         starts = np.concatenate([[0], terms["terms"].list.len().to_numpy().cumsum()]).astype(np.int32)
         # The last column stands for every term that no article has.
         shape = (terms.height, len(self._vocabulary.categories) + 1)
         rows = distinct["terms_row"].to_numpy()
         # A row's terms stay in their order of first use.
-        self._counts: csr_array = csr_array((counts.to_numpy(), columns, starts), shape)[rows]
+        given = csr_array((counts.to_numpy(), columns, starts), shape)
+        self._counts: csr_array = given if np.array_equal(rows, np.arange(terms.height)) else given[rows]
         self.rarity = self._rarity_of(np.bincount(self._counts.indices, minlength=shape[1]))
 
         lengths = terms["counts"].list.sum().to_numpy()[rows]
@@ -108,7 +111,8 @@ def with_one_vocabulary(terms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _vocabulary_of(used: pl.Series) -> pl.Enum:
-    return pl.Enum(used.unique().sort())
+    # The streaming engine is several times quicker at this.
+    return pl.Enum(used.to_frame().lazy().unique().collect(engine="streaming").to_series().sort())
 
 
 def weigh(counts: "csr_array", rarity: Floats) -> "csr_array":
