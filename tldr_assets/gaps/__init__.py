@@ -1,1 +1,1 @@
-"""Ranking the articles that a Wikipedia lacks. Frames in and frames out, as in `briefing`."""
+"""Ranking the articles that one Wikipedia lacks. Frames in and out: no dump, store or request is touched here."""
