@@ -33,4 +33,4 @@ def story_anchor(story_id: str) -> str:
 
 
 def earlier_link(reader: str, earlier: EarlierEntry) -> str:
-    return f"../{earlier.day}/{quote(file_stem(reader))}.html#{story_anchor(earlier.story_id)}"
+    return earlier.page or f"../{earlier.day}/{quote(file_stem(reader))}.html#{story_anchor(earlier.story_id)}"

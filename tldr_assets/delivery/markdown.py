@@ -23,7 +23,7 @@ def _text(text: str) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"# Daily report for {_text(report.reader)}"
-    yield f"{wording.long_date(report.day)} ({_text(report.zone)}) · {wording.funnel(report.funnel)}"
+    yield f"{wording.period(report)} ({_text(report.zone)}) · {wording.funnel(report.funnel)}"
     if notice := wording.notice(report):
         lines = "".join(f"\n> - {_text(line)}" for line in notice.lines)
         yield f"> **{'Warning: ' if notice.warning else ''}{notice.title}.** {notice.text}{lines}"

@@ -29,6 +29,13 @@ def long_date(day: date) -> str:
     return f"{_WEEKDAYS[day.weekday()]} {short_date(day)} {day.year}"
 
 
+def period(report: Report) -> str:
+    """The day or, for an edition, the days that it covers."""
+    if not report.since:
+        return long_date(report.day)
+    return f"{long_date(report.since).removesuffix(f' {report.day.year}')} to {long_date(report.day)}"
+
+
 def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
@@ -85,6 +92,10 @@ def bottom_line(report: Report) -> tuple[Point, ...]:
 def sections(report: Report) -> list[Section]:
     """In the reader's order, but with the empty ones last, so that the news comes first."""
     return sorted(report.sections, key=lambda section: not (section.entries or section.headlines))
+
+
+def marks(entry: Entry) -> str:
+    return ", ".join(["PINNED"] * entry.pinned + [entry.status.upper()] + ["LATE"] * bool(entry.late_from))
 
 
 def heading(entry: Entry) -> str:

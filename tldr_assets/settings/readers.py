@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import time
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, field_validator, model_validator
 
 from tldr_assets.errors import SettingsError
+from tldr_assets.settings.clock import EVERY_DAY, Hour, Weekdays, Zone
 from tldr_assets.settings.section import Many, Section, Text, plain_key
 from tldr_assets.settings.yaml_file import YamlFile
 
@@ -40,7 +42,21 @@ class Request(Section):
 class Reader(Section):
     name: Text
     email: Text | None = None
+    webhook: Text | None = None
+    days: Weekdays = EVERY_DAY
+    hour: Hour = time(7)
+    zone: Zone | None = None
+    approval: bool = False
     requests: Many[Request] = ()
+
+    @field_validator("webhook")
+    @classmethod
+    def _no_secret(cls, name: str | None) -> str | None:
+        if name and "/" in name:
+            raise ValueError(
+                "should be a name; its URL is a secret, and goes under `delivery`, `webhooks` in tldr.yaml"
+            )
+        return name
 
     @field_validator("requests")
     @classmethod

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
+from ipaddress import ip_address
 from typing import TypeVar
 
 import aiohttp
@@ -127,6 +128,28 @@ class Fetcher:
             limit = self._settings.total_seconds
             raise OutOfTimeError(f"wasn't fetched within the limit of {limit:g} s for a collection") from None
 
+    async def post(self, url: str, document: Mapping[str, object]) -> None:
+        """Send JSON to a URL that the user gave. The URL is a secret, so it needs TLS, and no redirect is followed."""
+        target = _web_address(url)
+        is_local = _is_loopback(target.host or "")
+        if target.scheme != "https" and not is_local:
+            raise FetchError("is not an https address")
+        proxy = None if is_local or urllib.request.proxy_bypass(target.host or "") else self._proxies.get("https")
+        for may_repeat in (True, False):
+            try:
+                async with (
+                    asyncio.timeout(self._settings.seconds),
+                    self._trusting.post(target, json=document, proxy=proxy, allow_redirects=False) as response,
+                ):
+                    status, wait = response.status, _seconds_to_wait(response.headers.get("Retry-After", ""))
+            except (aiohttp.ClientError, OSError, ValueError) as error:
+                raise FetchError(self._cause(error)) from None
+            if status < 300:
+                return
+            if not (may_repeat and status == 429 and wait is not None and wait <= _SHORT_WAIT):
+                raise FetchError(f"answered {status} {responses.get(status, '')}".strip(), status=status)
+            await asyncio.sleep(wait)
+
     async def _follow(self, url: URL, headers: dict[str, str], trusted_host: str | None) -> Response:
         seconds_left = self._settings.seconds  # waiting for a turn doesn't count
         for _ in range(_MAX_REDIRECTS + 1):
@@ -227,6 +250,12 @@ def _web_address(text: str, base: URL | None = None) -> URL:
         if url.scheme in ("http", "https") and url.host and url.port:
             return url
     raise FetchError(f"{'redirects to something that is' if base else 'is'} not an http or https address")
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def _seconds_to_wait(retry_after: str) -> float | None:

@@ -43,6 +43,8 @@ class EarlierEntry:
     day: date
     story_id: str
     headline: str
+    url: str | None = None  # its article, if the reader never had the entry itself
+    page: str | None = None  # where that entry is, for a document kept outside `reports/`
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ class Report:
     rising_topics: tuple[RisingTopic, ...]
     near_misses: tuple[NearMiss, ...]
     healthy_sources: int = 0
+    since: date | None = None  # the first day, in an edition that covers several
     format_version: int = FORMAT_VERSION
 
     def to_json(self, *, indent: bool = False) -> bytes:

@@ -66,9 +66,9 @@ class Stories:
             headline=row["headline"],
             titled=bool(quoted["title"]),
             sentences=sentences,
-            gaps=_gaps(sentences, quoted["text"]),
+            gaps=find_gaps(sentences, quoted["text"]),
             why=row["why"] or "",
-            outlets=_outlets([quoted, *self._by_story[story_id]]),
+            outlets=list_outlets([quoted, *self._by_story[story_id]]),
             date_note=quoted["date_note"],
             timeline=tuple(told[at] for at in self._threads.before(story_id, told))
             if row["status"] == "update"
@@ -83,19 +83,19 @@ class Stories:
     def near_miss(self, row: Row) -> NearMiss:
         article = self._by_id[row["content_id"]]
         headline = headline_of(article["title"], article["text"])
-        return NearMiss(row["content_id"], row["request"], headline, _outlets([article])[0])
+        return NearMiss(row["content_id"], row["request"], headline, list_outlets([article])[0])
 
     @cached_property
     def _threads(self) -> Threads:
         return Threads(self._links)
 
 
-def _gaps(sentences: Sequence[str], text: str) -> tuple[int, ...]:
+def find_gaps(sentences: Sequence[str], text: str) -> tuple[int, ...]:
     unspaced = "".join(text.split()) if sentences[1:] else ""
     return tuple(at for at, pair in enumerate(pairwise(sentences), 1) if "".join("".join(pair).split()) not in unspaced)
 
 
-def _outlets(articles: Iterable[Row]) -> tuple[Outlet, ...]:
+def list_outlets(articles: Iterable[Row]) -> tuple[Outlet, ...]:
     """Each outlet once, with the link of its first article."""
     outlets: dict[str, Outlet] = {}
     for article in articles:
