@@ -2,6 +2,10 @@
 readers:
   - name: me
     # email: me@example.org
+    # days: mon-fri         # when `deliver` sends; by default every day
+    # hour: 07:00
+    # zone: Europe/Berlin   # by default the project's
+    # approval: true        # hold each edition for `tldr-assets approve`
     requests:
       - title: Energy
         text: Oil and gas prices, power supply and renewable energy.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tldr_assets.project.knowledge import KnowledgeGraph
     from tldr_assets.project.reading import load
     from tldr_assets.project.search import search
+    from tldr_assets.workflows.workflow import Workflow
 
 __all__ = [
     "InputError",
@@ -30,6 +31,7 @@ __all__ = [
     "StoreError",
     "TableError",
     "TldrError",
+    "Workflow",
     "load",
     "search",
 ]
@@ -42,6 +44,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _IMPORTED_ON_USE = {
     "search": "tldr_assets.project.search",
     "KnowledgeGraph": "tldr_assets.project.knowledge",
+    "Workflow": "tldr_assets.workflows.workflow",
     "load": "tldr_assets.project.reading",
 }
 

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from datetime import time
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
 
 import orjson
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr
 
 from tldr_assets.errors import SettingsError
-from tldr_assets.settings.compute import ComputeSettings
+from tldr_assets.settings.clock import Hour, Zone
 from tldr_assets.settings.delivery import DeliverySettings
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.settings.feeds import FeedSource, FetchSettings
@@ -37,8 +36,8 @@ ENVIRONMENT_PREFIX = "TLDR_ASSETS_"
 
 
 class Settings(Section):
-    zone: str = Field(default="UTC", description="The time zone that decides an article's day, such as Europe/Berlin.")
-    build_at: time = Field(default=time(6), description="When the daily schedule runs, in that zone.")
+    zone: Zone = Field(default="UTC", description="The time zone that decides an article's day, such as Europe/Berlin.")
+    build_at: Hour = Field(default=time(6), description="When the daily schedule runs, in that zone.")
     look_back_days: int = Field(default=7, ge=0, le=90, description="How long a story counts as already told.")
     lake: SecretStr | None = Field(default=None, description="`s3://bucket/prefix`, to keep all data there.")
     warehouse: SecretStr | None = Field(default=None, description="`postgresql://…`, for the tables that people query.")
@@ -65,23 +64,6 @@ class Settings(Section):
     kafka: KafkaSettings = Field(default_factory=KafkaSettings)
     delivery: DeliverySettings = Field(default_factory=DeliverySettings)
     site: SiteSettings = Field(default_factory=SiteSettings)
-    compute: ComputeSettings = Field(default_factory=ComputeSettings)
-
-    @field_validator("zone")
-    @classmethod
-    def _spell_zone(cls, name: str) -> str:
-        try:
-            return ZoneInfo(name).key
-        except (KeyError, ValueError, OSError):
-            spelled = {known.casefold(): known for known in available_timezones()}
-        if known := spelled.get(name.casefold().replace(" ", "_")):
-            return known
-        raise ValueError(f"should be an IANA time zone, such as Europe/Berlin, not {name!r}")
-
-    @field_validator("build_at", mode="before")
-    @classmethod
-    def _pad_hour(cls, value: Any) -> Any:
-        return value.zfill(5) if isinstance(value, str) else value
 
 
 def read_settings(path: Path, environment: Mapping[str, str]) -> Settings:

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.section import plain_key
+from tldr_assets.settings.typed import Quoted
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
@@ -82,7 +83,7 @@ class YamlFile:
         if isinstance(node, yaml.MappingNode):
             return self._read_mapping(node, place)
         quoted = isinstance(node, yaml.ScalarNode) and node.style
-        return None if node.value in _NULLS and not quoted else node.value
+        return Quoted(node.value) if quoted else None if node.value in _NULLS else node.value
 
     def _read_mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         merged: dict[str, Any] = {}

@@ -35,7 +35,7 @@ class ParquetStore:
         frames = self._files.each(lambda name: read_frame(self._files, name, columns), names)
         # A day written by an earlier release may lack a column until it is rebuilt.
         stored = pl.concat([empty, *(frame for frame in frames if frame is not None)], how="diagonal_relaxed")
-        return stored.select(empty.columns)
+        return stored if table.open and not columns else stored.select(empty.columns)
 
     def write(self, table: Table, frames: Mapping[date, pl.DataFrame], fingerprints: Mapping[date, str]) -> None:
         _, markers = self._list(table)

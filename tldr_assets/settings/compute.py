@@ -1,7 +1,0 @@
-"""Where heavy work runs."""
-
-from tldr_assets.settings.section import Section
-
-
-class ComputeSettings(Section):
-    pass
