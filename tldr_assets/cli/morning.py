@@ -1,13 +1,13 @@
 """What `run` does: collect, choose days, have Dagster build them, and give an account."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 import click
 
 from tldr_assets.cli.gathering import collect_and_tell
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
-from tldr_assets.errors import StoreError
+from tldr_assets.errors import StoreError, TldrError
 from tldr_assets.project.build import Build
 from tldr_assets.project.collecting import has_live_sources
 from tldr_assets.project.folder import Project
@@ -40,6 +40,9 @@ def collect_and_build(
         corpus = {*build.days_with_input(EMBEDDINGS), *work} & build.landed.keys()
         fit_map = bool(build.items_on(corpus)) and (refit_map or map_is_due(build, corpus))
         put_off = MAP_TABLES if fit_map else frozenset()  # reports never wait for a fit
+        own_steps = [name for name in build.recipes if name not in RECIPES]
+        own_steps_are_due = any(name in tables for tables in work.values() for name in own_steps)
+        put_off |= frozenset(own_steps)  # nor for a user's step
         work = rest = _without(work, put_off)
         if not (start or end) and has_live_sources(project.settings) and (latest := latest_first(work, build)):
             _execute(build, latest, "Building")
@@ -47,9 +50,12 @@ def collect_and_build(
             click.echo("Now building the days of older posts. You can stop this; the next run carries on.")
             rest = _without(find_stale(build := Build(project)), put_off)
         _execute(build, rest, "Building")
-        _give_account(Build(project), work, dated=bool(start or end))
+        if any(work.values()) or not own_steps_are_due:
+            _give_account(Build(project), work, dated=bool(start or end))
         if fit_map:
             _fit_map(project)
+        if own_steps:
+            _run_own_steps(project, own_steps, list(work) if start or end else None)
         if project.settings.search.url:
             _update_search_index(project)
 
@@ -79,6 +85,27 @@ def _fit_map(project: Project) -> None:
     days = build.current_days(EMBEDDINGS)
     _execute(build, {day: [MAP_MODEL.name] for day in days[-1:]}, "Fitting the map", {REFIT_TAG: "true"})
     _execute(build, {day: [UMAP_COORDS.name] for day in days}, "Placing articles")
+
+
+def _run_own_steps(project: Project, names: Sequence[str], days: Collection[date] | None) -> None:
+    """On the days given, else on their stale ones. Each has runs of its own, so that it fails alone."""
+    build, failed = Build(project), dict[str, str]()
+    stale = find_stale(build) if days is None else dict.fromkeys(days, set(names))
+    for name in names:
+        if not (work := {day: [name] for day, tables in stale.items() if name in tables}):
+            continue
+        if awaited := [table.name for table in build.recipes[name].upstream if table.name in failed]:
+            failed[name] = f"{name} waits for {awaited[0]}"
+            continue
+        for run in cut_into_runs(work, build):
+            try:
+                _execute(build, {day: work[day] for day in work if run.first <= day <= run.last}, f"Running {name}")
+            except TldrError as error:
+                failed.setdefault(name, str(error))
+        if name not in failed:
+            click.echo(f"Built {name} for {count(len(work), 'day')}.")
+    if failed:
+        warn("These steps of yours did not finish; the next run tries again:", list(failed.values()))
 
 
 def _update_search_index(project: Project) -> None:

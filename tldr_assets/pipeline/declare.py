@@ -32,6 +32,7 @@ class Declared:
     compute: Compute
     kinds: frozenset[str]
     priority: int
+    about: str = ""  # in place of the function's docstring
 
     def to_asset(self, calendar: dg.DailyPartitionsDefinition, look_back_days: int) -> dg.AssetsDefinition:
         recipe, table = self.recipe, self.recipe.table
@@ -39,7 +40,7 @@ class Declared:
 
         @dg.asset(
             name=table.name,
-            description=f"One row per {table.grain}.\n\n{inspect.getdoc(self.compute)}",
+            description=f"One row per {table.grain}.\n\n{self.about or inspect.getdoc(self.compute)}",
             group_name=recipe.group,
             kinds=set(self.kinds),
             metadata=declared_metadata(table),
@@ -101,15 +102,18 @@ def each_day(
                     if clear:
                         clear(step, day)
                     continue
-                starts = {given.name: day for given in recipe.inputs if given.daily}
-                starts |= {given.name: window(day, step.settings)[0] for given in recipe.look_back}
-                seen = inputs | {name: _between(inputs[name], start, day) for name, start in starts.items()}
-                frames.append(table.typed(compute(step, day, **seen)))
+                frames.append(table.typed(compute(step, day, **inputs_of_day(recipe, step, day, inputs))))
             return pl.concat(frames)
 
         return all_days(table, *kinds, priority=priority)(day_by_day)
 
     return declare
+
+
+def inputs_of_day(recipe: Recipe, step: Step, day: date, inputs: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    starts = {given.name: day for given in recipe.inputs if given.daily}
+    starts |= {given.name: window(day, step.settings)[0] for given in recipe.look_back}
+    return inputs | {name: _between(inputs[name], start, day) for name, start in starts.items()}
 
 
 def _between(frame: pl.DataFrame, first: date, last: date) -> pl.DataFrame:

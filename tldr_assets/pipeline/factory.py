@@ -9,6 +9,7 @@ import dagster as dg
 from tldr_assets.discover import discover
 from tldr_assets.pipeline import assets, automation
 from tldr_assets.pipeline.declare import Declared
+from tldr_assets.pipeline.own_steps import own_assets
 from tldr_assets.pipeline.part import Part
 from tldr_assets.pipeline.resources import project_resources
 from tldr_assets.project.build import Build
@@ -26,9 +27,8 @@ def build_definitions(
     calendar = dg.DailyPartitionsDefinition(start_date=start.isoformat(), timezone=project.settings.zone, end_offset=1)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
-        daily = [
-            each.to_asset(calendar, project.settings.look_back_days) for each in discover(assets.__name__, Declared)
-        ]
+        declared = [*discover(assets.__name__, Declared), *own_assets(build)]
+        daily = [each.to_asset(calendar, project.settings.look_back_days) for each in declared]
         parts = [
             part.define(project, calendar) for home in (assets, automation) for part in discover(home.__name__, Part)
         ]

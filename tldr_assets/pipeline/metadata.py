@@ -32,7 +32,8 @@ def row_metadata(table: Table, rows: pl.DataFrame) -> dict[str, Any]:
     """The count and the first rows. The preview is a table and not Markdown, so articles' text stays text."""
     if rows.is_empty():
         return {"dagster/row_count": 0}
-    shown = [column.name for column in table.columns if not (column.dtype.is_nested() or column.dtype == pl.Binary)]
+    types = rows.schema if table.open else table.schema
+    shown = [name for name, dtype in types.items() if name != "day" and not (dtype.is_nested() or dtype == pl.Binary)]
     first = rows.head(_PREVIEW_ROWS)
     records = [
         dg.TableRecord({name: "" if row[name] is None else str(row[name])[:_PREVIEW_CHARACTERS] for name in shown})

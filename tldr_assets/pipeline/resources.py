@@ -11,8 +11,8 @@ import polars as pl
 from tldr_assets.pipeline.event_log import pooled_event_log
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
+from tldr_assets.project.own_steps import table_of
 from tldr_assets.stores.tables import UNDATED
-from tldr_assets.tables import table_named
 from tldr_assets.tables.table import Role, Table
 
 BUILD = "build"
@@ -32,13 +32,13 @@ class TableIOManager(dg.IOManager):
         self._on_written = on_written
 
     def handle_output(self, context: dg.OutputContext, frame: pl.DataFrame) -> None:
-        table = table_named(context.asset_key.path[-1])
+        table = table_of(self._build.project, context.asset_key.path[-1])
         self._build.write(table, frame, self._days(context, table))
         self._on_written(table.name)
 
     def load_input(self, context: dg.InputContext) -> pl.DataFrame:
         """Days that aren't stored are left out. Without a partition, every stored day is loaded."""
-        table = table_named(context.asset_key.path[-1])
+        table = table_of(self._build.project, context.asset_key.path[-1])
         return self._build.read(table, self._days(context, table))
 
     def _days(self, context: dg.InputContext | dg.OutputContext, table: Table) -> list[date]:

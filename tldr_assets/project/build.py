@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
@@ -10,7 +11,8 @@ from tldr_assets.errors import StoreError
 from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.fingerprints import EMPTY, Lookup, fingerprints_of
 from tldr_assets.project.folder import Project
-from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.lineage.recipe import Recipe
+from tldr_assets.project.own_steps import recipes_of
 from tldr_assets.project.request_history import RequestVersions
 from tldr_assets.project.vectors import in_current_space
 from tldr_assets.sources.collect import Collected
@@ -35,6 +37,10 @@ class Build:
         self.settings = project.settings
         self._fingerprints: dict[str, dict[date, str]] = {}
         self._frames: dict[tuple[str, date], pl.DataFrame] = {}
+
+    @cached_property
+    def recipes(self) -> Mapping[str, Recipe]:
+        return recipes_of(self.project)
 
     @cached_property
     def landed(self) -> dict[date, LandedDay]:
@@ -82,7 +88,7 @@ class Build:
         return [day for day, fingerprint in current.items() if self.stored(table)[day] == fingerprint]
 
     def fingerprints(self, table: Table, days: Collection[date], of: Lookup) -> dict[date, str]:
-        recipe = RECIPES[table.name]
+        recipe = self.recipes[table.name]
         return fingerprints_of(recipe, {day: recipe.outside(self, day) for day in days}, self.settings, of)
 
     def read(self, table: Table, days: Sequence[date]) -> pl.DataFrame:
@@ -90,7 +96,8 @@ class Build:
         if unread := [day for day in stored if (table.name, day) not in self._frames]:
             rows = in_current_space(self, table, self.project.store(table.role).read(table, unread))
             self._hold(table, split_days(rows, unread))
-        return pl.concat([table.empty(), *(self._frames[table.name, day] for day in stored)])
+        how: Literal["diagonal_relaxed", "vertical"] = "diagonal_relaxed" if table.open else "vertical"
+        return pl.concat([table.empty(), *(self._frames[table.name, day] for day in stored)], how=how)
 
     def require_built(self, table: Table, days: Collection[date]) -> None:
         """An input that was never built must not pass for a quiet day."""

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 
 from tldr_assets.project.build import Build
 from tldr_assets.project.fingerprints import EMPTY
-from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.vectors import map_basis
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
@@ -52,10 +51,11 @@ def map_is_due(build: Build, corpus: Iterable[date]) -> bool:
 
 def find_stale(build: Build) -> dict[date, set[str]]:
     """For each day, the tables that are missing or stale. A stale undated table goes with the days that use it."""
-    days = set(build.landed).union(*(build.days_with_input(r.table) for r in RECIPES.values() if r.table.daily))
+    recipes = build.recipes
+    days = set(build.landed).union(*(build.days_with_input(r.table) for r in recipes.values() if r.table.daily))
     expected = {MAP_MODEL.name: {UNDATED: "due"} if map_is_due(build, days) else build.stored(MAP_MODEL)}
     stale: dict[date, set[str]] = defaultdict(set)
-    for name, recipe in RECIPES.items():
+    for name, recipe in recipes.items():
         table = recipe.table
         if name not in expected:
             own_days = days if table.daily else [UNDATED]
@@ -73,7 +73,7 @@ def find_stale(build: Build) -> dict[date, set[str]]:
 
     undated = stale.pop(UNDATED, set())
     for tables in stale.values():
-        tables |= {given.name for name in tables for given in RECIPES[name].inputs} & undated
+        tables |= {given.name for name in tables for given in recipes[name].inputs} & undated
     return dict(stale)
 
 

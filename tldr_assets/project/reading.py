@@ -8,8 +8,9 @@ import polars as pl
 
 from tldr_assets.errors import TableError
 from tldr_assets.project.folder import Project
+from tldr_assets.project.own_steps import table_of
 from tldr_assets.project.releases import read_live
-from tldr_assets.tables import release_of, table_named
+from tldr_assets.tables import release_of
 from tldr_assets.tables.table import Table
 
 Day = date | str | None
@@ -22,7 +23,8 @@ def load(table: str, start: Day = None, end: Day = None, *, home: str | Path | N
 
     The project is the one at `home`, else at `TLDR_ASSETS_HOME`, else in the current folder.
     """
-    project, declared = Project(home), table_named(table)
+    project = Project(home)
+    declared = table_of(project, table)
     if release_of(declared):
         return read_live(project, declared)
     return project.store(declared.role).read(declared, stored_days(project, declared, start, end))

@@ -1,5 +1,6 @@
 """The catalogue. Validation, DDL, Dagster's schemas and the data dictionary all come from these declarations."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
@@ -15,11 +16,15 @@ def catalogue() -> dict[str, Table]:
 
 
 def table_named(name: str) -> Table:
-    if table := catalogue().get(name.strip().casefold()):
+    return table_among(catalogue(), name)
+
+
+def table_among(tables: Mapping[str, Table], name: str) -> Table:
+    if table := tables.get(name.strip().casefold().replace("-", "_").replace(" ", "_")):
         return table
-    nearest = get_close_matches(name, catalogue(), n=1)
+    nearest = get_close_matches(name, tables, n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
-    raise TableError(f"There is no table named {name!r}.{hint} The tables are {', '.join(catalogue())}.")
+    raise TableError(f"There is no table named {name!r}.{hint} The tables are {', '.join(sorted(tables))}.")
 
 
 @cache

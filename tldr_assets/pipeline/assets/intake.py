@@ -33,5 +33,10 @@ def source_health(step: Step) -> pl.DataFrame:
 
 @all_days(CONTENT, priority=2)
 def content(step: Step, raw_content: pl.DataFrame) -> pl.DataFrame:
-    """The latest version of each item, as plain text."""
-    return clean_articles(raw_content)
+    """The latest version of each item, as plain text, after any enrichment steps of the project's own."""
+    articles = clean_articles(raw_content)
+    if not any(workflow.enrich for workflow in step.settings.workflows):
+        return articles
+    from tldr_assets.project.own_workflows import enrich
+
+    return enrich(step.project, articles)

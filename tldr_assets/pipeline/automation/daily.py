@@ -11,13 +11,14 @@ from tldr_assets.project.build import Build
 from tldr_assets.project.collecting import collect_files
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.own_steps import NOTEBOOKS, WORKFLOWS
 from tldr_assets.project.plan import Run, cut_into_runs, find_stale
 
 _SECONDS_TO_COLLECT = 20
 
 daily_job = dg.define_asset_job(
     "daily_report",
-    selection=list(RECIPES),
+    selection=dg.AssetSelection.assets(*RECIPES) | dg.AssetSelection.groups(WORKFLOWS, NOTEBOOKS),
     description="Builds every table and report for a day or a range of days. It sends nothing.",
 )
 
