@@ -6,13 +6,14 @@ from tldr_assets.project.scoring import Score
 from tldr_assets.project.why import Explanation
 
 
-def in_words(explanation: Explanation) -> list[str]:
-    """The verdict first."""
-    stale = ["The day is out of date, so `tldr-assets run` may change this."] if explanation.stale else []
-    return [*_verdict(explanation), *stale]
+def in_words(explanation: Explanation, *, commands: bool = True) -> list[str]:
+    """The verdict first. Without `commands`, it is for someone who has buttons instead of a terminal."""
+    run = "`tldr-assets run`" if commands else "the next build"
+    stale = [f"The day is out of date, so {run} may change this."] if explanation.stale else []
+    return [*_verdict(explanation, run, commands), *stale]
 
 
-def _verdict(it: Explanation) -> Iterator[str]:
+def _verdict(it: Explanation, run: str, commands: bool) -> Iterator[str]:
     if it.entry:
         form = "in full" if it.entry.in_full else "as a headline"
         place = f"entry {it.entry.rank} ({it.entry.status.upper()}, {form}) under {it.entry.request}"
@@ -20,7 +21,8 @@ def _verdict(it: Explanation) -> Iterator[str]:
             yield f"Merged into the story “{it.entry.headline}”, shown to {it.reader} as {place}."
             if not it.scores[0].relevant and it.scores[0].blocked_by:
                 yield f"It could not be the one quoted, because it {it.scores[0].blocked_by}."
-            yield "If it is another event, `tldr-assets curate split` parts them."
+            if commands:
+                yield "If it is another event, `tldr-assets curate split` parts them."
         else:
             yield f"Shown to {it.reader} as {place}."
             yield from (score.why for score in it.scores if score.request == it.entry.request and score.relevant)
@@ -35,9 +37,10 @@ def _verdict(it: Explanation) -> Iterator[str]:
         case "forgotten":
             yield f"Forgotten: it was withdrawn with `forget` on {it.cause}."
         case "not_built":
-            yield "Not built yet: it was collected, and `tldr-assets run` will build its day."
+            yield f"Not built yet: it was collected, and {run} will build its day."
         case "no_requests":
-            yield f"No report: {it.reader} had no requests on that day. `tldr-assets run --from DAY` applies today's."
+            remedy = " `tldr-assets run --from DAY` applies today's." if commands else ""
+            yield f"No report: {it.reader} had no requests on that day.{remedy}"
         case "excluded":
             yield f"Excluded: it answers {it.scores[0].request}, but {it.scores[0].blocked_by}."
         case "below_cut":

@@ -8,6 +8,7 @@ from pathlib import Path
 from tldr_assets.errors import TldrError
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
+from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, cut_into_runs, find_stale
 
 
@@ -57,12 +58,12 @@ class Rebuilder:
 
 
 def build_stale(project: Project) -> None:
-    """Through Dagster, as `run` does, but an edit is no reason to fetch feeds or wait for the map."""
+    """Through Dagster, as `run` does, but an edit is no reason to fetch feeds or wait for the map or a user's step."""
     from tldr_assets.pipeline.runner import open_runner
 
     with project.lock("build"):
         build = Build(project)
-        work = {day: tables - MAP_TABLES for day, tables in find_stale(build).items()}
+        work = {day: (tables & RECIPES.keys()) - MAP_TABLES for day, tables in find_stale(build).items()}
         if runs := list(cut_into_runs(work, build)):
             with open_runner(project) as runner:
                 for run in runs:

@@ -10,7 +10,7 @@ import polars as pl
 
 from tldr_assets.project.folder import Project
 from tldr_assets.project.home import READERS_FILE, REFERENCE_FILE, SETTINGS_FILE
-from tldr_assets.project.knowledge import KnowledgeGraph
+from tldr_assets.project.knowledge.names import NamesGraph
 from tldr_assets.project.search import Searcher
 from tldr_assets.tables.table import Table
 from tldr_assets.web.rebuilding import Rebuilder
@@ -27,7 +27,7 @@ class Site:
         self._days: dict[tuple[str, ...], dict[date, tuple[str, pl.DataFrame]]] = {}
         self._derived: dict[str, tuple[object, Any]] = {}
         self.searcher = Searcher(self._project)
-        self.graph = KnowledgeGraph(self._project.home)
+        self.graph = NamesGraph(self._project.home)
         self.rebuilder = Rebuilder(self._project.home)
 
     @property
@@ -58,6 +58,11 @@ class Site:
         if (held := self._derived.get(name)) is None or held[0] != version:
             held = self._derived[name] = version, make()
         return cast(T, held[1])
+
+    def from_journal(self, journal: str, read: Callable[[Project], T]) -> T:
+        """A journal is a file per addition, so it is read again only once it has grown."""
+        project = self.project
+        return self.derived(journal, [], lambda: read(project), also=project.lake.names(f"state/{journal}"))
 
     def _read_files(self) -> list[bytes]:
         paths = (self._project.home / name for name in (SETTINGS_FILE, READERS_FILE, REFERENCE_FILE))

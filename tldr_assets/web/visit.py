@@ -31,6 +31,12 @@ class Visit:
     def named(self, name: str | None) -> Reader | None:
         return next((each for each in self.readers if not name or each.name.casefold() == name.casefold()), None)
 
+    def reader(self, name: str | None) -> Reader:
+        """Someone else's name gets the same answer as nobody's."""
+        if found := self.named(name):
+            return found
+        raise NotFoundError(f"You have no reader named “{name}”" if name else "readers.yaml has no readers yet")
+
     def require_analyst(self, what: str) -> None:
         if not self.is_analyst:
             raise HTTPException(403, f"Only an analyst may {what}")
@@ -52,10 +58,7 @@ def _reader(
     guessing = not (reader or visit.user) and len(visit.readers) > 1
     if guessing and (request.method != "GET" or request.url.path.startswith("/api/")):
         raise InputError(f"Say which reader, with ?reader=NAME: {', '.join(each.name for each in visit.readers)}")
-    if found := visit.named(reader):
-        return found
-    # Someone else's name gets the same answer as nobody's.
-    raise NotFoundError(f"You have no reader named “{reader}”" if reader else "readers.yaml has no readers yet")
+    return visit.reader(reader)
 
 
 ForReader = Annotated[Reader, Depends(_reader)]
