@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tldr_assets.briefing.report.edition import Edition
 from tldr_assets.delivery.mail import render_body
-from tldr_assets.delivery.message import subject
+from tldr_assets.delivery.message import ever_shorter, subject
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NEVER = "1970-01-01T00:00:00Z"
@@ -25,7 +25,7 @@ def render_atom(reader: str, feed_uid: str, editions: Sequence[Edition]) -> byte
         _add(entry, "id", _urn(edition.uid))
         _add(entry, "title", subject(edition.report))
         _add(entry, "updated", edition.made_at.isoformat())
-        _add(entry, "content", render_body(edition.report), type="html")
+        _add(entry, "content", render_body(next(ever_shorter(edition.report))), type="html")
     document: bytes = tostring(feed, encoding="utf-8", xml_declaration=True)
     return document
 

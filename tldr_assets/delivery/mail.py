@@ -17,14 +17,14 @@ from tldr_assets.delivery.plain import render_plain
 _MOST_BYTES = 95_000
 
 
-def compose_mail(edition: Edition, sender: Address, recipients: list[Address]) -> EmailMessage:
+def compose_mail(edition: Edition, sender: Address, recipient: Address) -> EmailMessage:
     """The same edition always has the same Message-ID, by which mailboxes tell a repeat."""
     subject = message.subject(edition.report)
     for report in message.ever_shorter(edition.report):
         mail = EmailMessage(SMTP.clone(cte_type="7bit"))
         # The library would decode a headline that looks like an encoded word, line breaks and all.
         mail["Subject"] = subject.replace("=?", "=\N{WORD JOINER}?")
-        mail["From"], mail["To"], mail["Date"] = sender, recipients, edition.made_at
+        mail["From"], mail["To"], mail["Date"] = sender, recipient, edition.made_at
         mail["Message-ID"] = f"<{edition.uid}@{sender.domain}>"
         mail["Auto-Submitted"] = "auto-generated"
         mail.set_content(render_plain(report))

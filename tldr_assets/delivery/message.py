@@ -1,19 +1,22 @@
 """What an edition says of itself where it is sent: in an inbox, a chat or a feed. All results are plain text."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
+from typing import Any
 
 from tldr_assets.briefing.report.document import Entry, Report
 from tldr_assets.delivery import wording
 
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HEADLINE_IN_A_SUBJECT = 80
 # The most characters of a field, where a message must be short.
-_LINE, _PASSAGE, _LINK = 300, 1200, 1000
-_OUTLETS = 6
+_LINE, _PASSAGE, _LINK = 300, 2000, 1000
+_OUTLETS = 8
 
 
 def one_line(text: str, most: int) -> str:
-    line = " ".join("".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text).split())
+    line = " ".join(_CONTROLS.sub(" ", text).split())
     return line if len(line) <= most else f"{line[: most - 1].rsplit(' ', 1)[0] or line[: most - 1]}…"
 
 
@@ -43,51 +46,47 @@ def left_out(report: Report) -> str:
 
 
 def ever_shorter(report: Report) -> Iterator[Report]:
-    """The report with long fields clipped, then with ever fewer of its last stories, and in the end with none."""
-    keep = len(ranked(report))
-    yield _first(report, keep, empty_sections=True)
+    """The report with long fields clipped; then only its stories, ever fewer of the last, and in the end none."""
+    report = _clipped(report)
+    # With no input, "Nothing found" under each request would pass for a quiet day.
+    if report.funnel.items or not report.problems:
+        yield report
+    entries = ranked(report)
+    keep = len(entries)
     while True:
-        yield _first(report, keep, empty_sections=False)
+        yield _only(report, {entry.story_id for entry in entries[:keep]})
         if not keep:
             return
         keep = keep * 9 // 10
 
 
-def _first(report: Report, keep: int, *, empty_sections: bool) -> Report:
-    kept = {entry.story_id for entry in ranked(report)[:keep]}
-    sections = []
-    for section in report.sections:
-        entries, headlines = (
-            tuple(_clipped(entry) for entry in each if entry.story_id in kept)
-            for each in (section.entries, section.headlines)
+def _only(report: Report, kept: set[str]) -> Report:
+    sections = (
+        replace(
+            section,
+            entries=tuple(entry for entry in section.entries if entry.story_id in kept),
+            headlines=tuple(entry for entry in section.headlines if entry.story_id in kept),
         )
-        # A section that lost its stories must not say that it had none.
-        if entries or headlines or (empty_sections and not (section.entries or section.headlines)):
-            sections.append(replace(section, entries=entries, headlines=headlines))
-    points = (replace(point, sentence=one_line(point.sentence, _PASSAGE)) for point in report.bottom_line)
+        for section in report.sections
+    )
     return replace(
         report,
-        sections=tuple(sections),
-        bottom_line=tuple(point for point in points if point.story_id in kept),
-        problems=tuple(
-            replace(each, origin=one_line(each.origin, _LINE), detail=one_line(each.detail, _LINE))
-            for each in report.problems
-        ),
-        near_misses=tuple(replace(miss, headline=one_line(miss.headline, _LINE)) for miss in report.near_misses)
-        if empty_sections
-        else (),
-        rising_topics=report.rising_topics if empty_sections else (),
+        # A section that lost its stories must not say that it had none.
+        sections=tuple(section for section in sections if section.entries or section.headlines),
+        bottom_line=tuple(point for point in report.bottom_line if point.story_id in kept),
+        near_misses=(),
+        rising_topics=(),
     )
 
 
-def _clipped(entry: Entry) -> Entry:
-    return replace(
-        entry,
-        headline=one_line(entry.headline, _LINE),
-        sentences=tuple(one_line(sentence, _PASSAGE) for sentence in entry.sentences),
-        outlets=tuple(
-            replace(each, name=one_line(each.name, _LINE), url=each.url if len(each.url or "") <= _LINK else None)
-            for each in entry.outlets[:_OUTLETS]
-        ),
-        timeline=tuple(replace(each, headline=one_line(each.headline, _LINE)) for each in entry.timeline),
-    )
+def _clipped(value: Any, name: str = "") -> Any:
+    """A document, or its field of that name."""
+    if isinstance(value, str) and name == "url":
+        return value if len(value) <= _LINK else None
+    if isinstance(value, str):
+        return one_line(value, _PASSAGE if name in ("sentence", "sentences", "text", "notes") else _LINE)
+    if isinstance(value, tuple):
+        return tuple(_clipped(each, name) for each in value[: _OUTLETS if name == "outlets" else None])
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{field: _clipped(each, field) for field, each in vars(value).items()})
+    return value

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from tldr_assets.briefing.report.document import Funnel, Point, Problem, Report, Section
+from tldr_assets.briefing.report.document import EarlierEntry, Funnel, Point, Problem, Report, Section
 from tldr_assets.briefing.report.untold import Item, Untold
 
 _TOP = 3
@@ -28,9 +28,10 @@ def merge_days(
     # A fault that lasts is named again, so that no later edition passes for a quiet day.
     faults = [*(problem for day in days for problem in day.problems), *latest.problems, *problems]
     misses = [miss for day in reversed(days) for miss in day.report.near_misses if miss.content_id in day.articles]
+    since = min((day.report.day for day in days if not day.is_past), default=latest.day)
     report = replace(
         latest,
-        since=days[0].report.day if days[0].report.day < latest.day else None,
+        since=since if since < latest.day else None,
         funnel=Funnel(
             items=sum(len(day.articles) for day in days) or (latest.funnel.items if items else 0),
             stories=sum(day.stories for day in days) or (latest.funnel.stories if items else 0),
@@ -62,11 +63,9 @@ def _fold(items: Sequence[Item]) -> list[Item]:
 def _absorb(later: Item, earlier: Item) -> Item:
     new, old = later.entry, earlier.entry
     # The reader never had the earlier entry, so its line leads to the article.
-    had = {each.story_id: each for each in old.timeline}
-    timeline = tuple(
-        replace(each, url=old.outlets[0].url) if each.story_id == old.story_id else had.get(each.story_id, each)
-        for each in new.timeline
-    )
+    lines = {(each.day, each.story_id): each for each in (*new.timeline, *old.timeline)}
+    lines[earlier.day, old.story_id] = EarlierEntry(earlier.day, old.story_id, old.headline, old.outlets[0].url)
+    timeline = tuple(sorted(lines.values(), key=lambda each: each.day, reverse=True))
     entry = replace(
         new,
         rank=min(new.rank, old.rank),

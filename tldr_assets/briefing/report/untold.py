@@ -54,6 +54,7 @@ class Untold:
     stories: int
     repeats: tuple[str, ...]  # the request of each told story that gained articles, but no news
     problems: tuple[Problem, ...]
+    is_past: bool  # it can add only late items
     unseen: bool
     covered: CoveredDay
 
@@ -74,7 +75,7 @@ def find_untold(report: Report, version: str, coverage: Coverage, built: BuiltDa
         if is_due and not entry:
             entry = _update(shown, report, section, members - set(before.told), known, coverage, built, settings)
         if entry:
-            is_late = entry.content_id in new_ids and day <= coverage.latest and _was_over(day, coverage)
+            is_late = entry.content_id in new_ids and _was_over(day, coverage)
             late_from = entry.late_from or (day if is_late else None)
             items.append(Item(day, section.request, in_full, replace(entry, late_from=late_from)))
         elif members & new_ids:
@@ -96,6 +97,7 @@ def find_untold(report: Report, version: str, coverage: Coverage, built: BuiltDa
         landed["story_id"].n_unique(),
         tuple(repeats),
         problems,
+        is_past=_was_over(day, coverage),
         unseen=bool(items or new_ids or problems) or (day >= coverage.latest and day not in coverage.days),
         covered=CoveredDay(version, landed_by, tuple(sorted(told)), tuple(sorted(quoted)), tuple(marks)),
     )
@@ -112,8 +114,8 @@ def _members(articles: pl.DataFrame, story_id: str) -> set[str]:
 
 
 def _was_over(day: date, coverage: Coverage) -> bool:
-    """Whether an edition had gone out since the day ended."""
-    return bool(coverage.days) and (day < coverage.latest or day < coverage.made_on)
+    """Whether an edition has reached that day since it ended."""
+    return bool(coverage.days) and (day < coverage.latest or day == coverage.latest < coverage.made_on)
 
 
 def _known(day: date, story_id: str, members: set[str], coverage: Coverage, built: BuiltDays) -> dict[date, list[str]]:
@@ -152,7 +154,7 @@ def _update(
         timeline = [
             EarlierEntry(was["day"], entry.story_id, headline_of(was["title"], was["text"]))
             for was in earlier
-            if was["content_id"] in coverage.of(was["day"]).quoted
+            if was["day"] == report.day and was["content_id"] in coverage.of(report.day).quoted
         ]
         return replace(
             entry,

@@ -43,7 +43,7 @@ class MailServer:
 
     def send(self, reader: Reader, edition: Edition) -> None:
         recipient = parse_address(reader.email or "")
-        mail = compose_mail(edition, self.sender, [recipient])
+        mail = compose_mail(edition, self.sender, recipient)
         with self.connection() as connection:
             try:
                 connection.sendmail(self.sender.addr_spec, [recipient.addr_spec], mail.as_bytes())
