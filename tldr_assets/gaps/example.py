@@ -24,8 +24,8 @@ def generate_wikis(items: int, languages: Sequence[str], seed: int = 0) -> pl.Da
     wikis = []
     for number, code in enumerate(languages):
         interest = fame + 0.8 * (region == number % _REGIONS)
-        # As among the real ones, the largest has over half of the subjects, and a subject is in three or four.
-        rows = np.flatnonzero(interest + random.normal(scale=0.8, size=items) > 0.65 * np.log(number + 1) - 0.2)
+        # The largest has over half of the subjects, and among fifty wikis the average subject is in about four.
+        rows = np.flatnonzero(interest + random.normal(scale=0.8, size=items) > 0.85 * np.log(number + 1) - 0.2)
         views = np.exp(6 - 0.6 * np.log(number + 1) + 1.5 * interest[rows] + random.normal(scale=0.7, size=len(rows)))
         year = pl.Series(rows // (len(subjects) * len(places)))
         title = subjects.gather(rows % len(subjects)) + " in " + places.gather(rows // len(subjects) % len(places))

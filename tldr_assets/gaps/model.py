@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Matrix = NDArray[np.float32]
 
@@ -18,7 +19,8 @@ _LEARN_FROM = 100_000
 _BLOCK = 50_000
 _PENALTIES = np.logspace(-2, 4, 13)
 _ESTIMATE_KNOTS = np.linspace(-0.2, 1.2, 8)
-_SITELINK_KNOTS = np.log([1, 2, 4, 12, 50])
+_SITELINK_KNOTS = np.log([1, 2, 4, 12, 50]) / 4
+_LOG_SITELINKS, _MEAN_RANK = 0, 1  # columns of the design
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,16 @@ def train(features: pl.DataFrame) -> Model:
         by_mean_rank[_MEAN_RANK] = 1.0
         return Model(wikis, by_mean_rank, [0.0] * (_bends(labels, design).shape[1] + 1), shared.height)
     held_out, fold = np.empty_like(labels), np.arange(len(labels)) % FOLDS
-    for out in (fold == number for number in range(FOLDS)):
-        held_out[out] = _apply(_fit(design[~out], labels[~out], wikis), design[out])
-    return replace(_fit(design, labels, wikis), shared=shared.height, spearman=spearman(held_out, labels))
+    # These matrices are small: more threads only wait for each other, and would change the last digits.
+    with threadpool_limits(1):
+        for out in (fold == number for number in range(FOLDS)):
+            held_out[out] = _apply(_fit(design[~out], labels[~out], wikis), design[out])
+        return replace(_fit(design, labels, wikis), shared=shared.height, spearman=spearman(held_out, labels))
 
 
 def predict(model: Model, features: pl.DataFrame) -> NDArray[np.float64]:
-    blocks = [_apply(model, _design(block, model.wikis)) for block in features.iter_slices(_BLOCK)]
+    with threadpool_limits(1):
+        blocks = [_apply(model, _design(block, model.wikis)) for block in features.iter_slices(_BLOCK)]
     return _squeeze(np.concatenate([np.empty(0), *blocks]))
 
 
@@ -63,11 +68,11 @@ def spearman(left: NDArray[np.floating], right: NDArray[np.floating]) -> float:
     return float(both.select(pl.corr("left", "right", method="spearman").fill_nan(0)).item())
 
 
-_LOG_SITELINKS, _MEAN_RANK = 0, 1
-
-
 def _design(features: pl.DataFrame, wikis: list[str]) -> Matrix:
-    """A wiki's columns are divided by the number of wikis, so that their sum is an average over those that have it."""
+    """A wiki's columns are divided by the number of wikis, so that their sum is an average over those that have it.
+
+    Logarithms are scaled to about the range of ranks, as one penalty serves all columns.
+    """
     column = pl.col("wiki").cast(pl.String).cast(pl.Enum(wikis), strict=False).to_physical().cast(pl.Int32)
     links = (
         features.select("wiki", "views", "rank", share=1 / pl.col("wiki").list.len())
@@ -115,7 +120,7 @@ def _bends(estimate: Matrix, design: Matrix) -> Matrix:
         steps = np.arange(len(knots), dtype=np.float32)
         return np.maximum(1 - np.abs(np.interp(values, knots, steps).astype(np.float32)[:, None] - steps), 0)
 
-    along, across = hats(estimate, _ESTIMATE_KNOTS), hats(design[:, _LOG_SITELINKS] * 4, _SITELINK_KNOTS)
+    along, across = hats(estimate, _ESTIMATE_KNOTS), hats(design[:, _LOG_SITELINKS], _SITELINK_KNOTS)
     return (along[:, :, None] * across[:, None, :]).reshape(len(estimate), along.shape[1] * across.shape[1])
 
 

@@ -68,10 +68,13 @@ class Ranked(RankedPair):
     items: list[Missing]
 
 
-class Problem(BaseModel):
+class Refusal(BaseModel):
+    detail: str
+
+
+class Problem(Refusal):
     status: int
     title: str
-    detail: str
 
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -107,7 +110,7 @@ class _WikimediaRoute(APIRoute):
 
 
 def router(project: Project) -> APIRouter:
-    recommender, routes = Recommender(project), APIRouter(tags=["gaps"])
+    recommender, routes = Recommender(project), APIRouter(tags=["gaps"], responses={"4XX": {"model": Refusal}})
 
     def ranked(
         found: Recommendations, pair: tuple[str, str], reader: Reader | None, like: str, offset: int, limit: int

@@ -1,6 +1,7 @@
 """How often each page was read, from the monthly (`pageview_complete`) or hourly dumps."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -14,12 +15,10 @@ _WIKIPEDIA = r"^[a-z-]+(?:\.m|\.zero|\.wikipedia)?$"
 
 
 def read_pageviews(path: Path, *, mapper: Mapper = map) -> Iterator[pl.DataFrame]:
-    empty = True
-    for views in mapper(parse_pageviews, read_chunks(path)):
-        empty = False
-        yield views
-    if empty:
+    chunks = read_chunks(path)
+    if not (first := next(chunks, b"")).strip():
         raise DumpError("is empty")
+    yield from mapper(parse_pageviews, chain([first], chunks))
 
 
 def parse_pageviews(chunk: bytes) -> pl.DataFrame:
