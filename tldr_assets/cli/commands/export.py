@@ -17,7 +17,8 @@ from tldr_assets.cli.terminal import count
 def export(table: str, file: Path, start: str | None, end: str | None) -> None:
     """Write a table's stored days to a .jsonl, .csv or .parquet file."""
     from tldr_assets.project.export import export_table
-    from tldr_assets.tables import table_named
+    from tldr_assets.project.own_steps import table_of
 
-    rows = export_table(open_project(), table_named(table), file, start, end)
+    project = open_project()
+    rows = export_table(project, table_of(project, table), file, start, end)
     click.echo(f"Wrote {count(rows, 'row')} to {file}")
