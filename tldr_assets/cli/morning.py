@@ -90,7 +90,7 @@ def _fit_map(project: Project) -> None:
 def _run_own_steps(project: Project, names: Sequence[str], days: Collection[date] | None) -> None:
     """On the days given, else on their stale ones. Each has runs of its own, so that it fails alone."""
     build, failed = Build(project), dict[str, str]()
-    stale = find_stale(build) if days is None else dict.fromkeys(days, set(names))
+    stale: Work = find_stale(build) if days is None else dict.fromkeys(days, names)
     for name in names:
         if not (work := {day: [name] for day, tables in stale.items() if name in tables}):
             continue

@@ -1,6 +1,6 @@
 """Landing what a project's sources have, and recording how each fared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -22,7 +22,9 @@ class LiveKind:
 
     name: str
     is_used: Callable[[Settings], bool]
-    poll: Callable[[Project, datetime], Polled]  # imports what it needs, so that only its users pay for that
+    # It imports what it needs, so that only its users pay for that. A long backlog may come in batches, and then the
+    # last one has the health.
+    poll: Callable[[Project, datetime], Polled | Iterator[Polled]]
 
 
 def _poll_feeds(project: Project, now: datetime) -> Polled:
@@ -31,8 +33,17 @@ def _poll_feeds(project: Project, now: datetime) -> Polled:
     return poll_feeds(project.settings.feeds, project.settings.fetching, project.lake, project.zone, now)
 
 
+def _poll_topics(project: Project, now: datetime) -> Iterator[Polled]:
+    from tldr_assets.sources.topics import poll_topics
+
+    return poll_topics(project.settings.kafka, project.settings.intake, project.lake, project.home, project.zone, now)
+
+
 # A kind that is listed here is collected by `run`, `collect` and the schedule, and shows in `source_health`.
-LIVE_KINDS = (LiveKind("feed", lambda settings: bool(settings.feeds), _poll_feeds),)
+LIVE_KINDS = (
+    LiveKind("feed", lambda settings: bool(settings.feeds), _poll_feeds),
+    LiveKind("kafka", lambda settings: bool(settings.kafka.topics), _poll_topics),
+)
 
 
 @dataclass
@@ -63,12 +74,14 @@ def collect_live(project: Project, now: datetime | None = None) -> LiveCollected
     with project.lock("poll"):
         for kind in LIVE_KINDS:
             started = now or datetime.now(project.zone)
-            polled = kind.poll(project, started) if kind.is_used(project.settings) else Polled({}, [], lambda: None)
-            with project.lock("collect"):
-                _land(project, polled, started, collected)
-                log.record(started.astimezone(project.zone).date(), kind.name, polled.health, live=True)
-            polled.acknowledge()
-            collected.health += polled.health
+            given = kind.poll(project, started) if kind.is_used(project.settings) else Polled({}, [], lambda: None)
+            for polled in [given] if isinstance(given, Polled) else given:
+                with project.lock("collect"):
+                    _land(project, polled, started, collected)
+                    if polled.health or not polled.deliveries:
+                        log.record(started.astimezone(project.zone).date(), kind.name, polled.health, live=True)
+                polled.acknowledge()
+                collected.health += polled.health
         if collected.health:
             write_document(project.lake, _LAST_POLL, {"at": (now or datetime.now(project.zone)).isoformat()})
     return collected

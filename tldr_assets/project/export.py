@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-import polars.selectors as cs
 
 from tldr_assets.errors import StoreError, TableError
 from tldr_assets.project.folder import Project
 from tldr_assets.project.reading import Day, in_batches, stored_days
 from tldr_assets.project.releases import read_live
+from tldr_assets.stores.flat import for_csv, for_json
 from tldr_assets.tables import release_of
 from tldr_assets.tables.table import Table
 
@@ -22,12 +22,14 @@ def export_table(project: Project, table: Table, target: Path, start: Day = None
     rows = []
 
     def counted(read: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        frame = read()
+        frame = pl.concat([empty, read()], how="diagonal_relaxed") if table.open else read()
         rows.append(frame.height)
         return frame
 
-    parts = (pl.defer(partial(counted, read), schema=table.schema) for read in _parts(project, table, start, end))
-    frame = pl.concat([table.empty().lazy(), *parts])
+    reads = _parts(project, table, start, end)
+    # A user's own table shows its columns only when it is read, and they may differ by day.
+    empty = pl.concat([table.empty(), *(read().clear() for read in reads if table.open)], how="diagonal_relaxed")
+    frame = pl.concat([empty.lazy(), *(pl.defer(partial(counted, read), schema=empty.schema) for read in reads)])
     draft = target.with_name(f".{target.name}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -48,22 +50,8 @@ def _parts(project: Project, table: Table, start: Day, end: Day) -> list[Callabl
     return [partial(read, table, days) for days in in_batches(stored_days(project, table, start, end))]
 
 
-def _as_text(frame: pl.LazyFrame) -> pl.LazyFrame:
-    return frame.with_columns(cs.binary().bin.encode("base64"), cs.datetime().dt.to_string("%+"))
-
-
-def _write_csv(frame: pl.LazyFrame, path: Path) -> None:
-    nested = [name for name, dtype in frame.collect_schema().items() if dtype.is_nested()]
-    as_json = (
-        pl.struct(v=name).struct.json_encode().str.slice(len('{"v":')).str.head(-1).alias(name) for name in nested
-    )
-    # A spreadsheet would run a cell that starts like a formula.
-    inert = cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")
-    _as_text(frame.with_columns(inert)).with_columns(as_json).sink_csv(path)
-
-
 _WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
-    ".jsonl": lambda frame, path: _as_text(frame).sink_ndjson(path),
-    ".csv": _write_csv,
+    ".jsonl": lambda frame, path: for_json(frame).sink_ndjson(path),
+    ".csv": lambda frame, path: for_csv(frame).sink_csv(path),
     ".parquet": lambda frame, path: frame.sink_parquet(path),
 }

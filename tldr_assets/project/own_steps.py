@@ -27,7 +27,7 @@ _EXECUTED = Column("executed_copy", pl.String, "Where the notebook is kept, with
 
 
 def recipes_of(project: Project) -> Mapping[str, Recipe]:
-    """Every table that this project builds, each after its inputs. No user's code runs, and none is read until asked."""
+    """Every table that this project builds, each after its inputs. Users' code is not run here."""
     settings, home = project.settings, project.home
     recipes = dict(RECIPES)
     if enrichers := [step for step in settings.workflows if step.enrich]:

@@ -1,26 +1,61 @@
 """Making and applying the workflows that tldr.yaml names."""
 
+from collections.abc import Mapping
 from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
 
 import orjson
 import polars as pl
 
-from tldr_assets.errors import TableError
+from tldr_assets.errors import NotFoundError, TableError
 from tldr_assets.project.folder import Project
-from tldr_assets.settings.workflows import WorkflowStep
+from tldr_assets.project.home import SETTINGS_FILE, find_home
+from tldr_assets.settings.workflows import WorkflowStep, as_table_name
+from tldr_assets.settings.yaml_file import YamlFile
 from tldr_assets.tables.intake import CONTENT
 from tldr_assets.workflows.code import load_class
+from tldr_assets.workflows.configuration import Given, files_of, given_in, read_configuration
 from tldr_assets.workflows.failures import WorkflowError, file_of, users_code
 from tldr_assets.workflows.frames import apply
 from tldr_assets.workflows.workflow import Workflow, set_attributes
 
 
 def open_workflow(project: Project, step: WorkflowStep) -> Workflow:
-    kind = load_class(step.code or "", project.home)
-    with users_code(step.name, file_of(kind)):
-        workflow = kind(name=step.name)
-    workflow.home = project.home
-    set_attributes(workflow, step.options)
+    return _made(load_class(step.code or "", project.home), step.name, project.home, step.options)
+
+
+def find_step(home: Path | None, name: str) -> tuple[Project | None, WorkflowStep | None]:
+    """A workflow can run outside any project."""
+    project = Project(home) if home or (find_home(home) / SETTINGS_FILE).is_file() else None
+    steps = project.settings.workflows if project else ()
+    return project, next((step for step in steps if step.table_name == as_table_name(name)), None)
+
+
+def standalone_workflow(project: Project | None, step: WorkflowStep | None, name: str, code: str | None) -> Workflow:
+    """One with a source and a destination. What tldr.yaml says of it counts as given inline."""
+    configured = read_configuration(step.name if step else name)
+    if not (step or configured.found):
+        nearest = get_close_matches(name, [each.name for each in project.settings.workflows] if project else [], n=1)
+        hint = f" Did you mean {nearest[0]}?" if nearest else ""
+        raise NotFoundError(f"There is no workflow {name} in {SETTINGS_FILE}, and no {files_of(name)[-1]}.{hint}")
+    home = project.home if project and step else Path.cwd()
+    named = code or (step and step.code) or configured.code
+    kind = load_class(named, Path.cwd() if code else home) if named else Workflow
+    if not (project and step):
+        return _made(kind, name, home, {})
+    path, at = home / SETTINGS_FILE, ("workflows", project.settings.workflows.index(step))
+    given = {"source": step.source, "destination": step.destination}
+    ends = {end: given_in(YamlFile(path), path, end, values, at) for end, values in given.items() if values}
+    return _made(kind, step.name, home, step.options, **ends)
+
+
+def _made(kind: type[Workflow], name: str, home: Path, options: Mapping[str, Any], **ends: Given) -> Workflow:
+    with users_code(name, file_of(kind)):
+        workflow = kind(name=name, **ends)
+    workflow.home = home
+    set_attributes(workflow, options)
     return workflow
 
 

@@ -47,7 +47,7 @@ class _Files(Section):
 
 
 class FileSource(_Files):
-    type: Annotated[Literal["fs", "dask_fs"], AS_TYPED]
+    type: Annotated[Literal["fs", "dask_fs"], BeforeValidator(plain_key)]
     input_path: Location
     input_format: Format | None = None
     column_names: Names = Field(default=(), alias="schema")

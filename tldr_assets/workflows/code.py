@@ -30,6 +30,8 @@ def code_files(code: str, base: Path) -> list[Path]:
         for name in _imported_by(path):
             beside = found[0].parent / name
             fresh = [beside.with_name(f"{name}.py"), *sorted(beside.rglob("*.py"))]
+            if name == "tldr_assets":  # a project may lie in a checkout
+                continue
             found += [each for each in fresh if each.is_file() and each not in found]
     return found
 
@@ -43,7 +45,8 @@ def load_class(code: str, base: Path) -> "type[Workflow]":
     else:
         with users_code(where, _module_file(where)):
             module = importlib.import_module(where)
-    classes = {key: each for key, each in vars(module).items() if isinstance(each, type) and issubclass(each, Workflow)}
+    members = vars(module) | {name: getattr(module, name, None)}
+    classes = {key: each for key, each in members.items() if isinstance(each, type) and issubclass(each, Workflow)}
     own = [key for key, each in classes.items() if each.__module__ == module.__name__]
     if not name and len(own) == 1:
         name = own[0]
@@ -64,6 +67,14 @@ def _run_file(path: Path) -> ModuleType:
     module = ModuleType(f"workflow_{digest(path)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    # A process that lives on, such as a notebook's, may hold what the file imports as it was before an edit.
+    beside = {str(each) for each in code_files(path.name, path.parent)[1:]}
+    for name in (
+        [name for name, held in [*sys.modules.items()] if getattr(held, "__dict__", {}).get("__file__") in beside]
+        if beside
+        else []
+    ):
+        del sys.modules[name]
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that a user's `email.py` hides nothing
     with users_code(path.name, path):

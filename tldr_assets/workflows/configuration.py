@@ -60,9 +60,13 @@ class Configuration:
     found: bool = False
 
 
+def user_folder() -> Path:
+    return Path.home() / ".config" / "clx"
+
+
 def files_of(name: str) -> list[Path]:
     """Each overrides the one before."""
-    return [folder / name / "workflow.yaml" for folder in (SYSTEM_FOLDER, Path.home() / ".config" / "clx")]
+    return [folder / name / "workflow.yaml" for folder in (SYSTEM_FOLDER, user_folder())]
 
 
 def read_configuration(name: str) -> Configuration:

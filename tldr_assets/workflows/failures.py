@@ -27,6 +27,8 @@ def users_code(name: str, file: str | Path | None) -> Iterator[None]:
         yield
     except WorkflowError:
         raise
+    except TldrError as error:
+        raise WorkflowError(f"{name}: {error}") from error
     except (Exception, SystemExit, PanicException) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         place = f" at {Path(file).name}, line {lines[-1]}" if file and lines else ""

@@ -1,0 +1,136 @@
+"""CSV as a frame of text: by Polars if the file is clean, else by the reader that the inbox uses."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from tldr_assets.errors import InputError
+from tldr_assets.settings.endpoints import FileSource
+from tldr_assets.sources.readers.delimited import read_delimited
+from tldr_assets.sources.readers.header import HEADER_WITHIN_ROWS, distinct
+from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, bounded_lines, field_name, open_text
+
+_SEPARATORS = ",;\t|"
+_LOOK_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    header: list[str]  # as the file has it; empty if it has none
+    lines_above: int  # the first row of data
+    padded: bool  # with a space after each separator
+    unnamed: list[str]
+
+
+def find_layout(file: InputFile, source: FileSource) -> Layout | None:
+    """None if the file is empty."""
+    with open_text(file, within=_LOOK_BYTES) as text:
+        numbered = islice(bounded_lines(text), source.skiprows, None)
+        wanted = HEADER_WITHIN_ROWS + (source.header if isinstance(source.header, int) else 0)
+        top = list(islice(((number, line) for number, line in numbered if line.strip(" \n" + _SEPARATORS)), wanted))
+    if not top:
+        return None
+    given = source.given_names
+    separator = source.delimiter or source.sep or max(_SEPARATORS, key=lambda mark: _fit(top, mark))
+    rows = [_cells(line, separator) for _, line in top]
+    at = _header_row(rows, source) if source.header == "infer" else source.header
+    if at is not None and at >= len(rows):
+        raise InputError(f"has no row {at} to take as its header")
+    header = [] if at is None else rows[at]
+    width = len(header) or _usual_width(rows)[0]
+    if given and len(given) != width and (len(given) > width or any(header[len(given) :]) or not header):
+        raise InputError(f"has {width} columns when split at {separator!r}, but `schema` names {len(given)}")
+    cells = [*given, *[""] * (width - len(given))] if given else header or list(map(str, range(width)))
+    names = distinct(cells)
+    return Layout(
+        separator,
+        names,
+        header,
+        lines_above=top[0][0] - 1 if at is None else top[at][0],
+        padded=separator != " " and top[at or 0][1].count(f"{separator} ") >= max(width - 1, 1),
+        unnamed=[name for name, cell in zip(names, cells, strict=True) if not cell.strip()],
+    )
+
+
+def read_clean(data: Path | bytes, layout: Layout, lines_above: int, first_bytes: bytes) -> pl.DataFrame | None:
+    """None if the file needs more care than Polars takes."""
+    if layout.padded or b"\0" in first_bytes or (b"\r" in first_bytes and b"\n" not in first_bytes):
+        return None
+    try:
+        frame = pl.read_csv(
+            data,
+            has_header=False,
+            separator=layout.separator,
+            skip_lines=lines_above,
+            schema=dict.fromkeys(layout.names, pl.String),
+            null_values=[""],
+            raise_if_empty=False,
+            glob=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    first, last = frame.to_series(0), frame.to_series(-1)
+    if first.has_nulls():
+        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    repeats_header = bool(layout.header) and (first == layout.header[0]).any()
+    # Polars pads a short row, which may be a note under the table or one piece of a broken row.
+    may_be_short = frame.width > 2 and last.has_nulls() and _has_lone_cell(frame)
+    return None if repeats_header or may_be_short else frame
+
+
+def read_with_care(file: InputFile, layout: Layout, lines_above: int) -> Iterator[Record | Refusal]:
+    """The inbox's reader finds its own header, so it is given the rows under a plain one."""
+    if layout.separator not in _SEPARATORS:
+        raise InputError(f"is not clean UTF-8 with {len(layout.names)} cells a row, split at {layout.separator!r}")
+    plain = [f"c{number}" for number in range(len(layout.names))]
+    with open_text(file) as text:
+        body = "".join(islice(text, lines_above, None))
+    data = f"{layout.separator.join(plain)}\n{body}".encode(errors="surrogateescape")
+    for row in read_delimited(file._replace(open=lambda: io.BytesIO(data)), Shape(frozenset(), frozenset())):
+        place = f"line {int(row.place.split()[-1]) - 1 + lines_above}"
+        if isinstance(row, Refusal):
+            yield Refusal(row.origin, place, row.cause, row.raw)
+        elif (cells := list(row.fields.values())) != layout.header:
+            yield Record(place, {name: cell or None for name, cell in zip(layout.names, cells, strict=False)})
+
+
+def _has_lone_cell(frame: pl.DataFrame) -> bool:
+    return bool(frame.select(pl.all_horizontal(pl.nth(range(1, frame.width)).is_null()).any()).item())
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+    """The commonest number of cells above one, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return widths.most_common(1)[0] if widths else (1, 0)
+
+
+def _fit(top: list[tuple[int, str]], separator: str) -> tuple[int, int]:
+    rows = [_cells(line, separator) for _, line in top]
+    width, agreeing = _usual_width(rows)
+    # Under a header of one cell, a comma in a few rows is only a comma.
+    return (agreeing, width) if len(rows[0]) > 1 or 2 * agreeing >= len(rows) else (0, 0)
+
+
+def _header_row(rows: list[list[str]], source: FileSource) -> int | None:
+    """The first row that has the names expected; with none expected, the first that isn't a title."""
+    expected = {field_name(name) for name in source.given_names or source.kept}
+    naming = (at for at, row in enumerate(rows) if expected and expected <= set(map(field_name, row)))
+    if (found := next(naming, None)) is not None or source.given_names:
+        return found
+    _, agreeing = _usual_width(rows)
+    if 2 * agreeing < len(rows) and len(rows[0]) == 1:
+        return 0
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    return next((at for at, count in enumerate(filled) if count > 1 or (count and max(filled) == 1)), 0)
