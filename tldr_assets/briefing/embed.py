@@ -1,7 +1,9 @@
 """Text to vectors: what an encoder is, the default one, and the `embeddings` table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +18,8 @@ Vectors = NDArray[np.float32]
 
 # No tokenizer averages this many characters a token, so cutting the text first changes nothing but the time.
 CHARACTERS_PER_TOKEN = 12
+
+_STARTED = ContextVar[dict[object, dict[str, Future[Vectors]]]]("started")
 
 
 class Encoder(Protocol):
@@ -50,10 +54,22 @@ class OnnxEncoder:
         self.identity = identity
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        started: dict[str, Future[Vectors]] = {
-            text: self._pool.submit(self._encode_one, text) for text in dict.fromkeys(texts)
-        }
-        return np.stack([started[text].result() for text in texts]) if texts else np.empty((0, 0), np.float32)
+        with self.started(texts) as vectors:
+            return np.stack([vectors[text].result() for text in texts]) if texts else np.empty((0, 0), np.float32)
+
+    @contextmanager
+    def started(self, texts: Iterable[str]) -> Iterator[dict[str, Future[Vectors]]]:
+        """Encode the texts in the background. Within the block, asking for one of them again adds no work."""
+        outer = _STARTED.get({})
+        known = outer.get(self, {})
+        own = {text: self._pool.submit(self._encode_one, text) for text in dict.fromkeys(texts) if text not in known}
+        token = _STARTED.set(outer | {self: known | own})
+        try:
+            yield known | own
+        finally:
+            _STARTED.reset(token)
+            for future in own.values():  # or an interrupted process would finish them all before it could exit
+                future.cancel()
 
     def _encode_one(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[: self._max_characters]).ids], np.int64)
@@ -96,13 +112,18 @@ def to_column(matrix: Vectors) -> pl.Series:
     return pl.Series("vector", matrix).arr.to_list()
 
 
-def embed_articles(content: pl.DataFrame, encoder: Encoder, known: pl.DataFrame) -> pl.DataFrame:
-    """Rows of `embeddings`. Texts that are among the `known` rows, or are reprints, aren't encoded again."""
+def texts_to_encode(content: pl.DataFrame, encoder: Encoder, known: pl.DataFrame) -> tuple[pl.Series, dict[str, str]]:
+    """Each article's digest, and the text for each digest that isn't known."""
     texts = content.select(full_text()).to_series().to_list()
     digests = pl.Series("digest", [digest(encoder.identity, text) for text in texts], pl.String)
-    known = known.select("digest", "vector").unique("digest")
     have = set(known["digest"])
-    wanted = {key: text for key, text in zip(digests, texts, strict=True) if key not in have}
+    return digests, {key: text for key, text in zip(digests, texts, strict=True) if key not in have}
+
+
+def embed_articles(content: pl.DataFrame, encoder: Encoder, known: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `embeddings`. Texts that are among the `known` rows, or are reprints, aren't encoded again."""
+    digests, wanted = texts_to_encode(content, encoder, known)
+    known = known.select("digest", "vector").unique("digest")
     fresh = pl.DataFrame([pl.Series("digest", list(wanted), pl.String), to_column(encoder.encode([*wanted.values()]))])
     return content.select("day", "content_id", digests, model=pl.lit(encoder.identity)).join(
         pl.concat([known, fresh]), on="digest", how="left", maintain_order="left"
