@@ -14,6 +14,7 @@ from tldr_assets.project.channels import smtp
 from tldr_assets.project.delivering import deliver, has_work
 from tldr_assets.project.folder import Project
 from tldr_assets.project.health import mail
+from tldr_assets.sources import fetch
 from tldr_assets_tests.mailboxes import Mailbox, set_readers
 from tldr_assets_tests.projects import OIL_CUT, OIL_FIELD, Home
 from tldr_assets_tests.sites import serving
@@ -152,6 +153,14 @@ def test_a_webhook_is_retried_follows_no_redirect_and_its_url_stays_secret(home,
     assert posts[0] == posts[2] and OIL_CUT["title"] in posts[2]["text"]
     stored = [path.read_text() for path in (home.path / "data/state/editions").rglob("*.json")]
     assert "SECRET" not in "".join(outputs + stored)
+
+
+def test_a_webhook_needs_tls_except_on_loopback(home, monkeypatch):
+    monkeypatch.setattr(fetch, "_is_loopback", lambda host: False)
+    set_readers(home, ana={"webhook": "ops", "hour": 0}, ben={"webhook": "unknown", "hour": 0})
+    with serving() as site:
+        output = home.configure(delivery={"webhooks": {"ops": site.put("/hook")}}).call("deliver", exit_code=1)
+    assert "ops is not an https address" in output and "no URL named unknown" in output
 
 
 def test_a_feed_has_only_the_editions_that_went_out(home):

@@ -4,6 +4,8 @@ from datetime import date, datetime
 import pytest
 
 from tldr_assets import InputError
+from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.report.untold import turns_the_story
 from tldr_assets.delivery.message import ranked
 from tldr_assets.project import editions
 from tldr_assets.project.delivering import deliver
@@ -36,6 +38,15 @@ def send(home, day):
 
 def told(edition):
     return {entry.headline: (entry.status, entry.late_from) for entry in ranked(edition.report)}
+
+
+@pytest.mark.parametrize(
+    ("headline", "turns"),
+    [("Orvo ships version 4", False), ("Orvo 4 withdrawn", True), ("Orvo 4 is not released", True), ("Orvo 5", True)],
+)
+def test_only_a_changed_fact_in_its_headline_reopens_a_story_of_the_same_day(headline, turns):
+    sent = Article("Orvo 4 released", "Orvo released version 4 of its controller on Monday.")
+    assert turns_the_story(Article(headline, "Customers queued from dawn."), [sent]) == turns
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +83,8 @@ def test_monday_has_the_weekend_and_late_items_and_a_sent_edition_stays_as_it_wa
 
 
 def test_a_regrouped_story_is_told_once_unless_what_joined_it_is_news(home):
-    home.drop("2026-03-06", CUT_AGAIN, OIL_FIELD, name="noon").call("run")
+    colour = CUT_AGAIN | {"text": f"{OIL_CUT['text']} Delegates met in a Vienna hotel through the night."}
+    home.drop("2026-03-06", colour, OIL_FIELD, name="noon").call("run")
     noon = send(home, "2026-03-07")
     assert list(told(noon)) == [OIL_FIELD["title"]]
     assert noon.report.funnel.already_told == 1
@@ -102,7 +114,8 @@ def test_a_late_copy_of_a_told_story_is_not_told_and_a_story_and_its_update_are_
 def test_rebuilding_past_days_for_a_new_request_or_importing_an_archive_sends_nothing(home):
     home.drop("2026-03-07", OIL_FIELD).call("run")
     assert send(home, "2026-03-07")
-    home.ask(OIL, FOOTBALL).drop("2026-01-30", PIPELINE).call("run", "--from", "2026-01-30", "--to", "2026-03-07")
+    home.ask(OIL, FOOTBALL).drop("2026-01-30", PIPELINE).call("run")
+    home.call("run", "--from", "2026-03-06", "--to", "2026-03-07")
     assert MATCH["title"] in home.load("report_entries")["headline"]
     assert send(home, "2026-03-08") is None
 
@@ -132,6 +145,14 @@ def test_an_edition_without_stories_names_the_input_that_was_not_read_or_not_bui
     origins = [problem.origin for problem in send(home, "2026-03-09").report.problems]
     assert any("2026-03-07.jsonl" in origin for origin in origins) and "The items of 8 March" in origins
     assert editions.sent_editions(Project(home.path), "desk")[0].subject.startswith("Some input could not be read")
+
+
+def test_a_story_pinned_after_its_day_was_covered_is_told_once(home):
+    home.call("curate", "pin", MATCH["title"])
+    home.call("curate", "pin", OIL_CUT["title"])
+    home.drop("2026-03-07", OIL_FIELD).call("run")
+    assert list(told(send(home, "2026-03-07"))) == [MATCH["title"], OIL_FIELD["title"]]
+    assert send(home, "2026-03-08") is None
 
 
 def test_changing_delivery_details_rebuilds_nothing(home):

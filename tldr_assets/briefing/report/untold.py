@@ -12,6 +12,7 @@ from tldr_assets.briefing.entries import headline_of
 from tldr_assets.briefing.prose.article import Article
 from tldr_assets.briefing.prose.novelty import new_sentences
 from tldr_assets.briefing.prose.summaries import choose_sentences
+from tldr_assets.briefing.prose.wording import NOT, is_number, is_outcome
 from tldr_assets.briefing.report.document import EarlierEntry, Entry, Problem, Report, Section
 from tldr_assets.briefing.report.edition import Coverage, CoveredDay
 from tldr_assets.briefing.report.stories import Row, find_gaps, list_outlets
@@ -103,6 +104,17 @@ def find_untold(report: Report, version: str, coverage: Coverage, built: BuiltDa
     )
 
 
+def turns_the_story(article: Article, told: Sequence[Article]) -> bool:
+    """Whether its headline has an outcome, a figure or a denial that the told articles lack.
+
+    Another outlet's account of the same day nearly always has some new sentence, and is still the same news.
+    """
+    claims = set(article.claims(headline_of(article.title, article.text)))
+    headlines = {key for each in told for key in each.claims(headline_of(each.title, each.text))}
+    bodies = {key for each in told for line in each.body for key in each.claims(line)}
+    return NOT in claims - headlines or any(is_outcome(key) or is_number(key) for key in claims - headlines - bodies)
+
+
 def _entries(report: Report) -> Iterator[tuple[Section, bool, Entry]]:
     for section in report.sections:
         yield from ((section, True, entry) for entry in section.entries)
@@ -145,6 +157,8 @@ def _update(
     told = [Article(row["title"], row["text"]) for row in earlier]
     for row in built.content(report.day, [content_id for content_id in why if content_id in added]):
         article = Article(row["title"], row["text"])
+        if report.day in known and not turns_the_story(article, told):
+            continue
         if not (news := list(islice(new_sentences(article, told), _NEW_SENTENCES))):
             continue
         sentences = choose_sentences(
