@@ -14,7 +14,18 @@ from tldr_assets.errors import TldrError
 from tldr_assets.web import gaps
 from tldr_assets.web.guard import Guard
 from tldr_assets.web.rendering import problem, refusal
-from tldr_assets.web.routes import articles, corpus, curation, editions, login, names, reference, reports, requests
+from tldr_assets.web.routes import (
+    articles,
+    corpus,
+    curation,
+    editions,
+    login,
+    names,
+    reference,
+    reports,
+    requests,
+    research,
+)
 from tldr_assets.web.site import Site
 
 
@@ -33,15 +44,16 @@ def create_app(home: str | Path | None = None, *, require_login: bool = False) -
     app.add_exception_handler(HTTPException, _refuse_plainly)
     app.add_exception_handler(RequestValidationError, _name_invalid_fields)
 
-    parts = (editions, reports, curation, requests, articles, names, corpus)
+    # First, because these need no login: no other route may answer for such a path.
+    app.add_route("/static/report.css", lambda _: Response(stylesheet(), media_type="text/css"))
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    parts = (editions, reports, curation, requests, articles, names, corpus, research)
     for part in parts:
         app.include_router(part.api, prefix="/api")
     for part in (*parts, login, reference):
         app.include_router(part.pages, include_in_schema=False)
 
     app.include_router(gaps.router(site.project))
-    app.add_route("/static/report.css", lambda _: Response(stylesheet(), media_type="text/css"))
-    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     return app
 
 

@@ -57,7 +57,7 @@ class Guard:
         try:
             if not self._is_our_host(request):
                 return PlainTextResponse("This site doesn't answer to that name: see `site.hosts` in tldr.yaml.", 421)
-            if request.url.path.startswith("/static/"):
+            if request.scope["path"].startswith("/static/"):
                 return None
             if request.method not in ("GET", "HEAD"):
                 if not _is_from_here(request):
@@ -87,7 +87,7 @@ class Guard:
         if not self._site.needs_login:
             if any(name in request.headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")):
                 return problem(request, 403, "Behind a proxy, readers must log in: set `site.hosts` in tldr.yaml")
-        elif request.url.path == "/login":
+        elif request.scope["path"] == "/login":
             return None
         elif not (user := holder_of(project, _token(request))):
             return _ask_to_log_in(request)

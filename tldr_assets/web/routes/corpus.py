@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from tldr_assets.project.reading import stored_days
 from tldr_assets.sources.health import HealthLog
-from tldr_assets.tables.intake import REFUSALS
+from tldr_assets.tables.intake import CONTENT, REFUSALS
 from tldr_assets.tables.map import UMAP_COORDS
 from tldr_assets.tables.topics import CONTENT_TOPICS, OTHER, TOPIC_METRICS
 from tldr_assets.web.charts import each_day
@@ -55,20 +55,27 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Outlet:
+    name: str
+    articles: int
+    articles_by_day: dict[date, int]
+
+
+@dataclass(frozen=True)
 class Health:
     day: date | None  # of the last poll
     sources: list[SourceState]
     refusals: list[Refusal]
+    outlets: list[Outlet]
 
 
 @api.get("/topics")
 def topic_trends(visit: Visitor, days: Days = 30) -> list[Trend]:
     """Each topic's articles by day, and how unusual the latest day was; the largest first."""
     metrics = visit.site.whole(TOPIC_METRICS, "day", "topic", "articles", "burst")
-    latest = pl.col("day").max()
-    recent = metrics.filter(latest - pl.col("day") < pl.duration(days=days))
     topics = (
-        recent.with_columns(burst=pl.when(pl.col("day") == latest).then("burst"))
+        _latest_days(metrics, days)
+        .with_columns(burst=pl.when(pl.col("day") == pl.col("day").max()).then("burst"))
         .group_by("topic")
         .agg("day", "articles", pl.col("burst").max(), total=pl.col("articles").sum())
         .sort("total", "topic", descending=[True, False])
@@ -90,21 +97,32 @@ def map_points(visit: Visitor) -> Response:
 
 @api.get("/sources")
 def source_health(visit: Visitor) -> Health:
-    """Each source at its last poll, the unwell first, and what could not be read in the latest days."""
+    """Each source at its last poll, the unwell first, what could not be read lately, and each outlet's articles."""
     project, log = visit.project, HealthLog(visit.project.lake)
     days = sorted(log.days())[-_HEALTH_DAYS:]
     polls = log.read(days).sort("day")
-    history = polls.rows_by_key("origin", named=True)
     latest = polls.filter(pl.col("day") == pl.col("day").max()).sort(pl.col("cause").is_null(), "source")
+    history = polls["origin", "day", "status"].rows_by_key("origin")
     sources = [
-        SourceState(*state, status_by_day={poll["day"]: poll["status"] for poll in history[origin]})  # type: ignore[misc]
-        for origin, *state in latest["origin", "source", "kind", "status", "cause", "last_success"].rows()
+        SourceState(source, kind, status, cause, last_success, dict(history[origin]))
+        for origin, source, kind, status, cause, last_success in latest.drop("day").rows()
     ]
     recent = stored_days(project, REFUSALS)[-_HEALTH_DAYS:]
     refused = project.store(REFUSALS.role).read(REFUSALS, recent, list(Refusal.__annotations__))
-    return Health(
-        max(days, default=None), sources, [Refusal(*row) for row in refused.reverse().head(_REFUSALS_SHOWN).rows()]
-    )
+    refusals = [Refusal(*row) for row in refused.reverse().head(_REFUSALS_SHOWN).rows()]
+    return Health(max(days, default=None), sources, refusals, _outlets(visit.site))
+
+
+def _outlets(site: Site) -> list[Outlet]:
+    recent = _latest_days(site.whole(CONTENT, "day", "source").drop_nulls(), _HEALTH_DAYS)
+    counted = recent.group_by("source", "day").len().sort("day")
+    outlets = counted.group_by("source").agg("day", "len", total=pl.col("len").sum())
+    largest = outlets.sort("total", "source", descending=[True, False])
+    return [Outlet(name, total, dict(zip(days, counts, strict=True))) for name, days, counts, total in largest.rows()]
+
+
+def _latest_days(rows: pl.DataFrame, days: int) -> pl.DataFrame:
+    return rows.filter(pl.col("day").max() - pl.col("day") < pl.duration(days=days))
 
 
 @pages.get("/topics")
@@ -123,7 +141,9 @@ def map_page(request: Request) -> Response:
 
 @pages.get("/sources")
 def sources_page(request: Request, visit: Visitor) -> Response:
-    return page(request, "sources.html", health=source_health(visit))
+    health = source_health(visit)
+    span = each_day({day for outlet in health.outlets for day in outlet.articles_by_day}, _HEALTH_DAYS)
+    return page(request, "sources.html", health=health, span=span)
 
 
 def _map_as_json(site: Site) -> bytes:

@@ -42,6 +42,13 @@ def current_edition(visit: Visitor, reader: ForReader) -> Current:
     return Current("issued", edition.token, edition)
 
 
+@api.get("/approvals")
+def awaiting_approval(visit: Visitor) -> list[str]:
+    """The readers whose editions wait for an analyst."""
+    held = (reader.name for reader in visit.readers if reader.approval)
+    return [name for name in held if (found := editions.pending_edition(visit.project, name)) and found.awaits_approval]
+
+
 @api.post("/edition/approval")
 def approve_edition(visit: Visitor, reader: ForReader, approval: Approval) -> Edition:
     """Let the pending edition go out at the next delivery."""
@@ -77,6 +84,11 @@ def current_page(request: Request, visit: Visitor, reader: str | None = None) ->
 def sent_page(request: Request, visit: Visitor, reader: ForReader, number: int) -> Response:
     edition = get_edition(visit, reader, number)
     return _edition_page(request, visit, reader, Current("issued", edition.token, edition))
+
+
+@pages.get("/approvals")
+def approvals_page(request: Request, visit: Visitor) -> Response:
+    return page(request, "approvals.html", waiting=awaiting_approval(visit))
 
 
 @pages.post("/approval")

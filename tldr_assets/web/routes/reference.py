@@ -17,7 +17,7 @@ def api_page(request: Request) -> Response:
         for method, route in methods.items():
             inputs = [(each["name"], each["in"], each["schema"]) for each in route.get("parameters", [])]
             inputs += [(name, "JSON body", field) for name, field in _body_fields(route, schema).items()]
-            group = route.get("tags", ["More"])[0]
+            group = route.get("tags", ["More"])[0].capitalize()
             groups[group].append((method.upper(), path, route.get("description", ""), inputs))
     return page(request, "api.html", groups=groups)
 

@@ -11,6 +11,7 @@ export class Cloud {
   flat = false;
   marked = -1;
   shown = []; // the numbers of the points to draw
+  labels = [];
   colours = []; // [red, green, blue] for each group
 
   constructor(canvas, { x, y, z, centre, axes, radius }, groups) {
@@ -19,6 +20,7 @@ export class Cloud {
       Float32Array.from(x, (_, i) => (a * (x[i] - centre[0]) + b * (y[i] - centre[1]) + c * (z[i] - centre[2])) / radius),
     );
     [this.left, this.top, this.near] = axes.map(() => new Float32Array(x.length));
+    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.redraw();
     new ResizeObserver(() => this.redraw()).observe(canvas);
   }
 
@@ -36,9 +38,10 @@ export class Cloud {
     if (!width || !height) return;
     if (width !== canvas.width || height !== canvas.height) Object.assign(canvas, { width, height });
     this.project(width, height);
-    const size = Math.min(6, Math.max(0.9, 0.22 * Math.sqrt((width * height * this.zoom) / this.shown.length) / this.density));
+    const size = Math.min(4 + canvas.clientWidth / 300, Math.max(0.9, 0.22 * Math.sqrt((width * height * this.zoom) / this.shown.length) / this.density));
     if (this.shown.length > FEW) this.drawPixels(width, height, size * this.density);
     else this.drawDiscs(width, height, size * this.density);
+    this.drawLabels(size);
     if (this.marked >= 0) {
       Object.assign(pen, { strokeStyle: getComputedStyle(canvas).color, lineWidth: 2 * this.density, globalAlpha: 1 });
       pen.beginPath();
@@ -53,7 +56,7 @@ export class Cloud {
     const [xs, ys, zs] = this.places;
     const [yaw, pitch] = flat ? [0, 0] : [this.yaw, this.pitch];
     const [cosYaw, sinYaw, cosPitch, sinPitch] = [Math.cos(yaw), Math.sin(yaw), Math.cos(pitch), Math.sin(pitch)];
-    const scale = 0.46 * Math.min(width, height) * this.zoom;
+    const scale = 0.5 * Math.min(width, height) * this.zoom;
     const [middle, level] = [width / 2 + this.shift[0] * this.density, height / 2 + this.shift[1] * this.density];
     for (let at = 0; at < shown.length; at++) {
       const i = shown[at];
@@ -62,6 +65,33 @@ export class Cloud {
       const spread = flat ? scale : (scale * EYE) / Math.max(EYE - near[i], 0.5);
       left[i] = middle + (xs[i] * cosYaw + zs[i] * sinYaw) * spread;
       top[i] = level - (ys[i] * cosPitch - depth * sinPitch) * spread;
+    }
+  }
+
+  /** Each group's name, at whichever of a sample of its points is closest to the others. */
+  placeLabels(names) {
+    const stride = Math.ceil(this.shown.length / 1500);
+    const sample = this.shown.filter((_, at) => at % stride === 0);
+    const [xs, ys, zs] = this.places;
+    this.labels = names.flatMap((name, group) => {
+      const own = sample.filter((i) => this.groups[i] === group).slice(0, 100);
+      const far = own.map((i) => own.reduce((sum, j) => sum + Math.hypot(xs[i] - xs[j], ys[i] - ys[j], zs[i] - zs[j]), 0));
+      return own.length > 2 ? [[name.slice(0, 30), own[far.indexOf(Math.min(...far))]]] : [];
+    });
+  }
+
+  drawLabels(size) {
+    const { pen, density } = this;
+    const look = getComputedStyle(this.canvas.parentElement);
+    Object.assign(pen, { font: `600 ${13 * density}px system-ui, sans-serif`, textAlign: "center", lineJoin: "round" });
+    Object.assign(pen, { fillStyle: look.color, strokeStyle: look.backgroundColor, lineWidth: 4 * density, globalAlpha: 1 });
+    const taken = [];
+    for (const [name, i] of this.labels) {
+      const [x, y, half] = [this.left[i], this.top[i] - (size + 7) * density, pen.measureText(name).width / 2];
+      if (taken.some(([left, top, other]) => Math.abs(x - left) < half + other && Math.abs(y - top) < 16 * density)) continue;
+      taken.push([x, y, half]);
+      pen.strokeText(name, x, y);
+      pen.fillText(name, x, y);
     }
   }
 

@@ -57,6 +57,7 @@ function start() {
     one("#first-day").textContent = first.ariaValueText = dayName(data.days[from]);
     one("#last-day").textContent = last.ariaValueText = dayName(data.days[to]);
     one("#shown").textContent = `${cloud.shown.length.toLocaleString("en")} of ${data.day.length.toLocaleString("en")} shown.`;
+    cloud.placeLabels(topics);
     mark(-1);
     cloud.redraw();
   }
@@ -91,8 +92,10 @@ function start() {
 
   first.max = last.max = data.days.length - 1;
   last.value = last.max;
-  first.oninput = () => filter((last.value = Math.max(first.valueAsNumber, last.valueAsNumber)));
-  last.oninput = () => filter((first.value = Math.min(first.valueAsNumber, last.valueAsNumber)));
+  first.oninput = last.oninput = ({ target }) => {
+    if (first.valueAsNumber > last.valueAsNumber) first.value = last.value = target.value;
+    filter();
+  };
   one("#closer").onclick = () => cloud.magnify(1.4);
   one("#further").onclick = () => cloud.magnify(1 / 1.4);
   one("#deep").onclick = one("#flat").onclick = ({ target }) => {

@@ -60,7 +60,8 @@ async function submitInPlace(form, button) {
     return say("Noted. Later reports will learn from it.");
   }
   const note = form.closest("details");
-  if (note) [note.open] = [false, note.querySelector("summary").focus()];
+  note?.removeAttribute("open");
+  note?.querySelector("summary").focus();
   show(page);
 }
 
