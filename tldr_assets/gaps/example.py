@@ -1,9 +1,13 @@
 """Made-up Wikipedias, for the demo, the tests and the benchmark."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 import polars as pl
+
+# The demo's dumps are dated before any real one, so that a real one goes live in their place.
+EXAMPLE_DAY = date(2001, 1, 15)
 
 _SUBJECTS = """
     Oil industry, Natural gas, Wind power, Electricity prices, Central banking, Inflation, Shipping, Container ports,

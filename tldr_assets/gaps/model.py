@@ -121,7 +121,8 @@ def _bends(estimate: Matrix, design: Matrix) -> Matrix:
         return np.maximum(1 - np.abs(np.interp(values, knots, steps).astype(np.float32)[:, None] - steps), 0)
 
     along, across = hats(estimate, _ESTIMATE_KNOTS), hats(design[:, _LOG_SITELINKS], _SITELINK_KNOTS)
-    return (along[:, :, None] * across[:, None, :]).reshape(len(estimate), along.shape[1] * across.shape[1])
+    surface: Matrix = along[:, :, None] * across[:, None, :]
+    return surface.reshape(len(estimate), along.shape[1] * across.shape[1])
 
 
 def _ridge(design: Matrix, labels: Matrix) -> list[float]:
@@ -139,5 +140,5 @@ def _ridge(design: Matrix, labels: Matrix) -> list[float]:
 
 def _squeeze(ranks: NDArray[np.float64], margin: float = 0.05) -> NDArray[np.float64]:
     """Into 0 to 1, keeping the order. Clipping would tie the very articles that head the list."""
-    inside = ranks.clip(margin, 1 - margin)
-    return inside + (ranks - inside) / (1 + np.abs(ranks - inside) / margin)
+    beyond = ranks - ranks.clip(margin, 1 - margin)
+    return np.asarray(ranks - beyond + beyond / (1 + np.abs(beyond) / margin))

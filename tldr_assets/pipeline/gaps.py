@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import dagster as dg
 
 from tldr_assets.errors import NotFoundError
-from tldr_assets.pipeline.event_log import pooled_event_log
-from tldr_assets.pipeline.runner import _QUIET, _open_instance
+from tldr_assets.pipeline.release_assets import open_launcher
 from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.dumps import Dumps, find_dumps
 from tldr_assets.settings.gaps import Pair
+from tldr_assets.tables.gaps import GAPS
 
 if TYPE_CHECKING:
     from tldr_assets.project.gaps.work import Work
@@ -23,9 +23,16 @@ PAIRS = dg.DynamicPartitionsDefinition(name="language_pairs")
 
 _WORK = "gap_work"
 _CHECK = "held_out_spearman"
-_LAUNCHED_HERE = {"tldr/release_from_command_line": "gaps"}
 _PARTITIONS = dg.MultiPartitionsDefinition({"dump": DUMP_DATES, "pair": PAIRS})
-_SHARED: dict[str, Any] = {"partitions_def": _PARTITIONS, "group_name": "gaps", "required_resource_keys": {_WORK}}
+
+
+class _Options(TypedDict):
+    partitions_def: dg.MultiPartitionsDefinition
+    group_name: str
+    required_resource_keys: set[str]
+
+
+_SHARED = _Options(partitions_def=_PARTITIONS, group_name="gaps", required_resource_keys={_WORK})
 
 
 def partition_of(day: date, pair: Pair) -> dg.MultiPartitionKey:
@@ -105,7 +112,7 @@ def gap_definitions(home: Path, given: "Work | None" = None) -> dg.Definitions:
             yield lambda dump, pair: given
             return
         project = Project(home)
-        with project.lock("gaps"):
+        with project.lock(JOB):
             dumps = find_dumps(project) if project.settings.gaps.sitelinks else None
             yield work_on
 
@@ -125,16 +132,13 @@ def build_pair(project: Project, pair: Pair, dumps: Dumps | date) -> None:
 
     work = Work(project, dumps, pair) if isinstance(dumps, date) else Work(project, dumps.day, pair, dumps)
     job = gap_definitions(project.home, work).resolve_job_def(JOB)
-    with project.lock("gaps"), _open_instance(project) as instance, pooled_event_log(instance):
-        unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
-        for killed in instance.get_runs(dg.RunsFilter(tags=_LAUNCHED_HERE, statuses=unfinished)):
-            instance.report_run_failed(killed, "Its process ended before it did.")
+    with open_launcher(project, GAPS) as launcher:
+        instance = launcher.instance
         was_known = instance.has_dynamic_partition(str(PAIRS.name), str(pair))
         instance.add_dynamic_partitions(str(DUMP_DATES.name), [str(work.day)])
         instance.add_dynamic_partitions(str(PAIRS.name), [str(pair)])
         try:
-            key = partition_of(work.day, pair)
-            job.execute_in_process(instance=instance, partition_key=key, tags=_LAUNCHED_HERE, run_config=_QUIET)
+            launcher.execute(job, partition_key=partition_of(work.day, pair))
         except NotFoundError:
             if not was_known:  # a mistyped language shouldn't stay in the UI
                 instance.delete_dynamic_partition(str(PAIRS.name), str(pair))
@@ -146,11 +150,11 @@ def build_pair(project: Project, pair: Pair, dumps: Dumps | date) -> None:
 
 
 def build_example(project: Project) -> Pair:
-    """Rank a pair of made-up Wikipedias. They are dated before any real dump, so that a real one goes live."""
-    from tldr_assets.gaps.example import generate_wikis
+    """Rank a pair of made-up Wikipedias."""
+    from tldr_assets.gaps.example import EXAMPLE_DAY, generate_wikis
     from tldr_assets.project.gaps.example import write_dumps
 
     pages, pair = generate_wikis(1200, ["en", "de", "fr", "es", "ja", "sw", "zh-yue"]), Pair(source="en", target="sw")
-    sitelinks, pageviews = write_dumps(pages, project.data / "example-dumps", date(2001, 1, 15))
+    sitelinks, pageviews = write_dumps(pages, project.data / "example-dumps", EXAMPLE_DAY)
     build_pair(project, pair, find_dumps(project, str(sitelinks), [str(pageviews)]))
     return pair

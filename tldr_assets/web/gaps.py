@@ -15,6 +15,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from tldr_assets.errors import NotFoundError, TldrError
+from tldr_assets.gaps.example import EXAMPLE_DAY
 from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.recommender import NoRankingError, Recommendations, Recommender
 from tldr_assets.settings.gaps import language_code
@@ -24,7 +25,7 @@ from tldr_assets.web.visit import Visit, Visitor
 
 _PAGE_SIZE = 50
 
-Domain = Annotated[str, Path(description="The wiki that lacks the articles.", examples=["sw.wikipedia.org"])]
+Domain = Annotated[str, Path(description="The wiki that lacks the articles, such as sw.wikipedia.org.")]
 Code = Annotated[str, Path(description="A language code.", examples=["en", "sw"])]
 Count = Annotated[int, Query(ge=1, le=500, description="How many at most.")]
 Offset = Annotated[int, Query(ge=0, le=2**31, description="How many to skip.")]
@@ -81,8 +82,8 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": cause}
     for status, cause in {
         400: "A parameter is out of range.",
-        404: "The seed is unknown, or nothing is like it.",
-        501: "No ranking has been released for the languages.",
+        404: "The wiki, pair or seed is unknown, or nothing is like the seed.",
+        501: "`morelike` has no ranking for this Wikipedia.",
         503: "The store of releases can't be read.",
     }.items()
 }
@@ -100,7 +101,10 @@ class _WikimediaRoute(APIRoute):
             except RequestValidationError as error:
                 status, detail = 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
             except NotFoundError as error:
-                status, detail = 501 if isinstance(error, NoRankingError) else 404, str(error)
+                # Only `morelike` answers 501, and only for something that could be a Wikipedia.
+                no_model = isinstance(error, NoRankingError) and "source" not in request.path_params
+                is_a_wiki = request.path_params["domain"].endswith(".wikipedia.org")
+                status, detail = 501 if no_model and is_a_wiki else 404, str(error)
             except TldrError as error:
                 logging.getLogger(__name__).error("%s", error)
                 status, detail = 503, "The recommendations can't be read. The server's log says why."
@@ -164,7 +168,16 @@ def router(project: Project) -> APIRouter:
         shown = recommender.answer(lambda found: ranked(found, (source, target), chosen, like, offset, _PAGE_SIZE))
         links = [f"https://{shown.source}.wikipedia.org/wiki/{quote(i.title.replace(' ', '_'))}" for i in shown.items]
         form = {"pair": f"{shown.source}:{shown.target}", "like": like, "tailored": "true" if tailored else None}
-        return page(request, "gaps.html", pairs=pairs, shown=shown, links=links, form=form, size=_PAGE_SIZE)
+        return page(
+            request,
+            "gaps.html",
+            pairs=pairs,
+            shown=shown,
+            links=links,
+            form=form,
+            size=_PAGE_SIZE,
+            example_day=EXAMPLE_DAY,
+        )
 
     routes.include_router(_wikimedia_routes(recommender))
     return routes

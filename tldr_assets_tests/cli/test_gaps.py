@@ -85,6 +85,8 @@ def test_a_readers_requests_choose_the_articles(built):
     assert ["Oil industry" in line and "(Oil)" in line for line in lines] == [True] * 3
 
 
-def test_the_example_passes_its_check(home):
+def test_the_example_says_that_it_is_one_and_gives_way_to_real_dumps(home, tmp_path):
     pair = build_example(Project(home.path))
-    assert list(pairs(home)) == [(pair.source, pair.target)]
+    assert "A made-up example" in home.call("gaps", pair.source, pair.target)
+    home.call("gaps", "en", "fr", *dump_options(tmp_path))
+    assert pairs(home) == {("en", "fr"): JAN}

@@ -38,6 +38,7 @@ def gaps(
     Given dumps, it builds and releases the ranking first. A new pair is built from the dumps that were read last.
     """
     from tldr_assets.errors import NotFoundError
+    from tldr_assets.gaps.example import EXAMPLE_DAY
     from tldr_assets.project.gaps.recommender import write_tsv
     from tldr_assets.settings.gaps import Pair, language_code
 
@@ -54,7 +55,8 @@ def gaps(
     ranking, facts = found.ranking(source, target), found.pairs.filter(source=source, target=target).row(0, named=True)
     articles = ranking.for_reader(readers[reader.casefold()], project.encoder) if reader else ranking.by_rank
     click.secho(f"{target} lacks {count(facts['missing'], 'article')} that {source} has", bold=True)
-    click.echo(f"Dumps of {facts['dump_date']}; Spearman {facts['spearman']:.2f} on held-out articles that both have.")
+    origin = "A made-up example" if facts["dump_date"] == EXAMPLE_DAY else f"Dumps of {facts['dump_date']}"
+    click.echo(f"{origin}; Spearman {facts['spearman']:.2f} on held-out articles that both have.")
     for row in articles.head(limit).iter_rows(named=True):
         why = f"  ({row['request']})" if reader else ""
         click.echo(printable(f"  {row['normalized_rank']:.3f}  Q{row['wikidata_id']:<10} {row['title']}{why}"))

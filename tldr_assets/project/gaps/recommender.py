@@ -48,7 +48,7 @@ class Ranking:
         return self.by_rank[self._index.like(title).sort()]
 
     def for_reader(self, reader: Reader, encoder: Encoder) -> pl.DataFrame:
-        return self._tailored(reader.requests, encoder)
+        return self._tailored(reader.requests, cast(Hashable, encoder))
 
     @cached_property
     def _index(self) -> TitleIndex:

@@ -57,13 +57,7 @@ def parse_entities(chunk: bytes) -> pl.DataFrame:
         if not (text := line.strip(b" \t\r,[]")):
             continue
         try:
-            entity = orjson.loads(text)
-            if entity["id"].startswith("Q"):
-                item, internal = int(entity["id"][1:]), _is_internal(entity)
-                # An entity with no sitelinks has an empty list in older dumps.
-                rows += [
-                    (item, site, link["title"], internal) for site, link in (entity.get("sitelinks") or {}).items()
-                ]
+            rows += [row for entity in orjson.loads(b"[%s]" % text) for row in _links_of(entity)]
         except (ValueError, LookupError, TypeError, AttributeError):
             raise DumpError(f"is truncated or corrupt: this line is not one whole entity: {_start(text)}") from None
     try:
@@ -92,6 +86,13 @@ def parse_rows(chunk: bytes) -> pl.DataFrame:
         raise DumpError(f"is corrupt: a row is not (row, item, site, title), near {_start(bad['numbers'][0].encode())}")
     title = pl.col("title").str.replace_many(["\x01", "\x02"], ["\\", "'"])
     return rows.select("item", "site", title, internal=False)
+
+
+def _links_of(entity: dict[str, Any]) -> list[tuple[int, str, str, bool]]:
+    if not (entity["id"].startswith("Q") and entity.get("sitelinks")):
+        return []
+    item, internal = int(entity["id"][1:]), _is_internal(entity)
+    return [(item, site, link["title"], internal) for site, link in entity["sitelinks"].items()]
 
 
 def _is_internal(entity: dict[str, Any]) -> bool:

@@ -86,6 +86,11 @@ def test_a_damaged_byte_is_noticed(tmp_path, pack):
         rows_of(read_pageviews, tmp_path, bytes(damaged))
 
 
+def test_entities_may_be_on_one_line_or_be_json_lines(tmp_path):
+    for text in (json.dumps(ENTITIES), "\n".join(map(json.dumps, ENTITIES))):
+        assert rows_of(read_sitelinks, tmp_path, text.encode()) == LINKS
+
+
 def test_an_excerpt_that_was_compressed_whole_is_read_only_if_allowed(tmp_path):
     excerpt = gzip.compress(JSON.removesuffix(b"\n]\n") + b",\n")
     assert rows_of(read_sitelinks, tmp_path, excerpt, allow_excerpt=True) == LINKS
