@@ -13,7 +13,7 @@ from tldr_assets.pipeline.declare import Declared, inputs_of_day
 from tldr_assets.pipeline.step import Step
 from tldr_assets.project.build import Build
 from tldr_assets.project.lineage.recipe import Recipe
-from tldr_assets.project.own_steps import table_of
+from tldr_assets.project.own_steps import executed_copy, table_of
 from tldr_assets.settings.workflows import NotebookStep, WorkflowStep
 from tldr_assets.workflows.failures import WorkflowError
 
@@ -52,7 +52,7 @@ def _notebook(recipe: Recipe, step: Step) -> pl.DataFrame:
     from tldr_assets.workflows.notebooks import run_notebook
 
     own, home, lake = _as_it_stands(step.settings.notebooks, recipe, step), step.project.home, step.project.lake
-    copies = {day: f"notebooks/{recipe.table.name}/{day}.ipynb" for day in step.days}
+    copies = {day: executed_copy(recipe.table.name, day) for day in step.days}
     for day in copies.keys() - step.build.landed.keys():
         lake.delete(copies[day])
 

@@ -19,7 +19,7 @@ def export_table(project: Project, table: Table, target: Path, start: Day = None
     """Write the file, whole or not at all, and return its number of rows."""
     if not (write := _WRITERS.get(target.suffix.casefold())):
         raise TableError(f"{target.name} should end in one of {', '.join(_WRITERS)}")
-    rows = []
+    rows: list[int] = []
 
     def counted(read: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         frame = pl.concat([empty, read()], how="diagonal_relaxed") if table.open else read()

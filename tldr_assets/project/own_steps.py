@@ -1,7 +1,8 @@
 """The workflows and notebooks that tldr.yaml names, as recipes beside the product's own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import polars as pl
 
 from tldr_assets.digest import digest
 from tldr_assets.errors import SettingsError, TableError
+from tldr_assets.project.fingerprints import EMPTY
 from tldr_assets.project.folder import Project
 from tldr_assets.project.home import SETTINGS_FILE
 from tldr_assets.project.lineage import RECIPES
@@ -51,6 +53,22 @@ def table_of(project: Project, name: str) -> Table:
     return table_among(catalogue() | {key: recipe.table for key, recipe in recipes_of(project).items()}, name)
 
 
+def executed_copy(name: str, day: date) -> str:
+    return f"{NOTEBOOKS}/{name}/{day}.ipynb"
+
+
+def erase_own_days(project: Project, days: Collection[date]) -> None:
+    """For `forget`: a step that fails, or that tldr.yaml no longer names, would otherwise keep what it had."""
+    store = project.store("lake")
+    for name in set(project.lake.folders("tables")) - catalogue().keys():
+        table = Table(name, "row", (), (), open=True)
+        stored = [day for day in store.fingerprints(table) if day in days]
+        store.write(table, dict.fromkeys(stored, table.empty()), dict.fromkeys(stored, EMPTY))
+    for name in project.lake.folders(NOTEBOOKS):
+        for day in days:
+            project.lake.delete(executed_copy(name, day))
+
+
 def _workflow_recipe(step: WorkflowStep, inputs: Sequence[Table], home: Path) -> Recipe:
     looked_at = tuple(table for table in inputs if step.look_back and table.daily)
     return Recipe(
@@ -75,7 +93,10 @@ def _notebook_recipe(step: NotebookStep, after: Sequence[Table], home: Path) -> 
 
 
 def _workflow_version(step: WorkflowStep, home: Path) -> str:
-    return digest(repr(step), files_version([*code_files(step.code or "", home), *(home / at for at in step.files)]))
+    from tldr_assets.workflows.configuration import files_of
+
+    read = [*code_files(step.code or "", home), *(home / at for at in step.files), *files_of(step.name)]
+    return digest(repr(step), files_version(read))
 
 
 def _cells(notebook: Path) -> list[Any]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from tldr_assets.digest import digest
@@ -26,6 +26,9 @@ from tldr_assets.sources.records import InputFile, Refusal
 from tldr_assets.stores.files import Files
 from tldr_assets.stores.formats import read_document, write_document
 
+if TYPE_CHECKING:
+    from tldr_assets.kafka.consumer import Consumer
+
 DEAD_LETTERS = "dead_letters/kafka"
 _BATCH = 20_000
 
@@ -37,25 +40,18 @@ def poll_topics(
     columns = intake.columns.model_copy(update=settings.columns.model_dump(exclude_none=True))
     intake, today = intake.model_copy(update={"columns": columns}), now.astimezone(zone).date()
     topics = [_Topic(name, files, intake, zone, today) for name in dict.fromkeys(settings.topics)]
-    unreachable = None
-    for topic in topics:
-        try:
-            from tldr_assets.kafka.connection import Connection
-            from tldr_assets.kafka.consumer import Consumer
+    waiting = list(topics)
+    try:
+        from tldr_assets.kafka.connection import Connection
+        from tldr_assets.kafka.consumer import Consumer
 
-            consumer = unreachable or Consumer(
-                Connection(settings.brokers, settings, home), settings.group_id, "earliest"
-            )
-        except TldrError as error:
-            consumer = unreachable = error
-        if isinstance(consumer, TldrError):
-            topic.failure = str(consumer)
-            continue
-        try:
-            with closing(consumer):
-                for deliveries in filter(None, topic.read(consumer, settings)):
-                    yield Polled(deliveries, [], partial(topic.save, consumer))
-        except TldrError as error:
+        while waiting:
+            with closing(
+                Consumer(Connection(settings.brokers, settings, home), settings.group_id, "earliest")
+            ) as reader:
+                yield from waiting.pop(0).poll(reader, settings)
+    except TldrError as error:  # the cluster as a whole, which isn't waited for twice
+        for topic in waiting:
             topic.failure = str(error)
     yield Polled({}, [topic.health() for topic in topics], lambda: None)
 
@@ -69,7 +65,14 @@ class _Topic:
         self._state = read_document(files, self._document) or {}
         self._has_news, self._dead, self._expired = False, 0, 0
 
-    def read(self, consumer: Any, settings: KafkaSettings) -> Iterator[dict[str, Sequence[Article | Refusal]]]:
+    def poll(self, consumer: "Consumer", settings: KafkaSettings) -> Iterator[Polled]:
+        try:
+            for deliveries in filter(None, self._read(consumer, settings)):
+                yield Polled(deliveries, [], partial(self.save, consumer))
+        except TldrError as error:
+            self.failure = str(error)
+
+    def _read(self, consumer: "Consumer", settings: KafkaSettings) -> Iterator[dict[str, Sequence[Article | Refusal]]]:
         extents = {at: consumer.extent(at) for at in consumer.partitions(self.name)}
         if not self._state:  # what is there already goes by its published date, so that it doesn't pose as news
             ends = {str(number): end for (_, number), (_, end) in extents.items()}
@@ -92,7 +95,7 @@ class _Topic:
         if self._state["next"] != self._next(consumer):
             self.save(consumer)
 
-    def save(self, consumer: Any) -> None:
+    def save(self, consumer: "Consumer") -> None:
         self._state["next"] = self._next(consumer)
         write_document(self._files, self._document, self._state)
         consumer.commit()
@@ -103,7 +106,7 @@ class _Topic:
         status: Status = "failed" if self.failure else "ok" if self._has_news else "empty"
         return Health(self.origin, self.name, status, self.failure or "; ".join(notes) or None)
 
-    def _next(self, consumer: Any) -> dict[str, int]:
+    def _next(self, consumer: "Consumer") -> dict[str, int]:
         return {str(number): offset for (_, number), offset in consumer.offsets.items()}
 
     def _deliveries(self, messages: list[Any]) -> dict[str, Sequence[Article | Refusal]]:

@@ -89,7 +89,8 @@ def _only_looks_numeric(text: pl.Series, parsed: pl.Series) -> bool:
 def _parsed(text: pl.Series, dtype: pl.DataType, comma: bool) -> pl.Series:
     """Null where a value isn't of the type."""
     if dtype.is_numeric():
-        parsed = (text.str.replace(",", ".", literal=True) if comma else text).cast(dtype, strict=False)
+        # The marks change places, so that 1.234 isn't taken for a fraction where the comma makes fractions.
+        parsed = (text.str.replace_many([",", "."], [".", ","]) if comma else text).cast(dtype, strict=False)
         if parsed.null_count() == text.null_count() or (trimmed := text.str.strip_chars()).equals(text):
             return parsed
         return _parsed(trimmed, dtype, comma)

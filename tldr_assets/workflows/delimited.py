@@ -60,7 +60,9 @@ def find_layout(file: InputFile, source: FileSource) -> Layout | None:
     )
 
 
-def read_clean(data: Path | bytes, layout: Layout, lines_above: int, first_bytes: bytes) -> pl.DataFrame | None:
+def read_clean(
+    file: InputFile, data: Path | bytes, layout: Layout, lines_above: int, first_bytes: bytes
+) -> pl.DataFrame | None:
     """None if the file needs more care than Polars takes."""
     if layout.padded or b"\0" in first_bytes or (b"\r" in first_bytes and b"\n" not in first_bytes):
         return None
@@ -82,7 +84,7 @@ def read_clean(data: Path | bytes, layout: Layout, lines_above: int, first_bytes
         frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     repeats_header = bool(layout.header) and (first == layout.header[0]).any()
     # Polars pads a short row, which may be a note under the table or one piece of a broken row.
-    may_be_short = frame.width > 2 and last.has_nulls() and _has_lone_cell(frame)
+    may_be_short = last.has_nulls() and _lacks_separators(file, frame, layout.separator, lines_above)
     return None if repeats_header or may_be_short else frame
 
 
@@ -102,8 +104,13 @@ def read_with_care(file: InputFile, layout: Layout, lines_above: int) -> Iterato
             yield Record(place, {name: cell or None for name, cell in zip(layout.names, cells, strict=False)})
 
 
-def _has_lone_cell(frame: pl.DataFrame) -> bool:
-    return bool(frame.select(pl.all_horizontal(pl.nth(range(1, frame.width)).is_null()).any()).item())
+def _lacks_separators(file: InputFile, frame: pl.DataFrame, separator: str, lines_above: int) -> bool:
+    within_cells = frame.select(pl.all().str.count_matches(separator, literal=True).cast(pl.Int64).sum()).row(0)
+    with file.open() as stream:
+        for _ in range(lines_above):
+            stream.readline()
+        found = sum(block.count(separator.encode()) for block in iter(lambda: stream.read(1 << 20), b""))
+    return bool(found < frame.height * (frame.width - 1) + sum(within_cells))
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -133,4 +140,9 @@ def _header_row(rows: list[list[str]], source: FileSource) -> int | None:
     if 2 * agreeing < len(rows) and len(rows[0]) == 1:
         return 0
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    return next((at for at, count in enumerate(filled) if count > 1 or (count and max(filled) == 1)), 0)
+    at = next((at for at, count in enumerate(filled) if count > 1 or (count and max(filled) == 1)), 0)
+    below = rows[at + 1] if at + 1 < len(rows) else []
+    names_below = all(cell.strip()[:1].isalpha() for cell in below) and len(below) == len(rows[at])
+    if names_below and not all(map(str.strip, rows[at][1:])):
+        raise InputError(f"may have its header in either of two rows; set `header` to {at} or {at + 1}")
+    return at

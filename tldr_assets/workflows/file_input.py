@@ -162,7 +162,7 @@ def _read_csv(piece: Piece, source: FileSource) -> tuple[Batch, Layout | None]:
         return Batch(pl.DataFrame(), []), None
     file, data = _text_of(piece)
     above = max(layout.lines_above - piece.lines_before, 0)
-    if (clean := read_clean(data, layout, above, piece.first_bytes())) is not None:
+    if (clean := read_clean(file, data, layout, above, piece.first_bytes())) is not None:
         frame, dead = Batch(clean, [])
     else:
         frame, dead = frame_of(read_with_care(file, layout, above), piece.lines_before, layout.names)

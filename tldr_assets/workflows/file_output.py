@@ -79,8 +79,8 @@ def _fitted(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """pandas gives floats for whole numbers in any batch that has a null among them."""
     if set(frame.columns) == set(schema):
         frame = frame.select(schema.names())
-        fitted = frame.cast(dict(schema), strict=False)
-        if fitted.cast(dict(frame.schema), strict=False).equals(frame):
+        fitted = frame.cast(schema, strict=False)
+        if fitted.cast(frame.schema, strict=False).equals(frame):
             return fitted
     raise WorkflowError(f"The workflow gave the columns {dict(schema)} at first, and later {dict(frame.schema)}")
 

@@ -29,7 +29,7 @@ T = TypeVar("T")
 Types = Mapping[str, pl.DataType]
 
 # A piece's bytes, its frame, the workflow's copies and the encoded output are in memory together.
-_COPIES = 16
+_COPIES = 32
 _MAX_WORKERS = 8
 
 

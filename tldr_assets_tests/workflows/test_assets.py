@@ -122,3 +122,10 @@ def test_notebooks_run_in_order_and_a_failed_one_is_kept(home):
 )
 def test_a_step_that_cant_be_placed_is_refused(home, step, message):
     assert message in home.configure(workflows=[step | {"code": "a.py"}]).call("run", exit_code=1)
+
+
+def test_forgetting_reaches_the_tables_and_notebooks_of_steps_that_are_gone(example, tmp_path):
+    home = Home(shutil.copytree(example.path, tmp_path / "copy")).configure()
+    home.call("forget", f"{SECOND}.jsonl")
+    assert pl.read_parquet(home.path / f"data/tables/unusual_counts/{SECOND}.parquet").is_empty()
+    assert [path.stem for path in (home.path / "data/notebooks/notebook_outlets").iterdir()] == [FIRST]

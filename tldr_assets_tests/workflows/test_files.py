@@ -138,6 +138,16 @@ def test_a_file_that_cant_be_read_is_named_and_the_old_output_stays(name, keys, 
     assert Path("out").read_text() == "old"
 
 
+def test_a_header_in_two_rows_is_asked_about():
+    with pytest.raises(InputError, match="set `header` to 0 or 1"):
+        read(f"Person,,Place,\n{CLEAN}")
+    assert_frame_equal(read(f"Person,,Place,\n{CLEAN}", header=1), PEOPLE)
+
+
+def test_a_row_broken_by_a_bare_line_end_isnt_taken_for_two():
+    assert read("a,b,c\n1,two\nlines,2\n3,x,\n").rows() == [(3, "x", None)]
+
+
 def test_the_input_is_never_overwritten():
     with pytest.raises(SettingsError, match="is among the input"):
         read(CLEAN, "out", input_format="csv")

@@ -28,9 +28,11 @@ def run_workflow(name: str, code: str | None, once: bool) -> None:
     project, step = find_step(given_home(), name)
     if project and step and (step.input or step.enrich):
         from tldr_assets.cli.morning import collect_and_build
+        from tldr_assets.project.build import Build
+        from tldr_assets.project.plan import find_stale
 
         collect_and_build(project)  # it is an asset, so whatever it reads is built first
-        return
+        raise SystemExit(int(any(step.table_name in tables for tables in find_stale(Build(project)).values())))
     found = standalone_workflow(project, step, name, code)
     stops = (signal.SIGINT, signal.SIGTERM) if (found.source or {}).get("type") == "kafka" else ()
     before = {number: signal.getsignal(number) for number in stops}
