@@ -147,13 +147,13 @@ def test_schemathesis_finds_no_server_error(ranked):
         assert len(operations) == 5
         real = {"domain": "sw.wikipedia.org", "source": "en", "target": "sw"}
         for operation, mode in product(operations, schemathesis.GenerationMode):
-            if not operation.path_parameters:
+            if mode.is_negative and not operation.query:  # any text is a valid path
                 continue
 
             @settings(max_examples=15, suppress_health_check=list(HealthCheck))
             @given(operation.as_strategy(mode), st.booleans())
             def ask(case, of_a_real_pair):
-                if of_a_real_pair:
+                if of_a_real_pair and case.path_parameters:
                     case.path_parameters |= {name: real[name] for name in real.keys() & case.path_parameters}
                 case.call_and_validate(checks=[not_a_server_error, response_schema_conformance])
 
