@@ -54,7 +54,7 @@ def table_of(project: Project, name: str) -> Table:
 
 
 def executed_copy(name: str, day: date) -> str:
-    return f"{NOTEBOOKS}/{name}/{day}.ipynb"
+    return f"tables/{name}/{day}.ipynb"
 
 
 def erase_own_days(project: Project, days: Collection[date]) -> None:
@@ -64,7 +64,6 @@ def erase_own_days(project: Project, days: Collection[date]) -> None:
         table = Table(name, "row", (), (), open=True)
         stored = [day for day in store.fingerprints(table) if day in days]
         store.write(table, dict.fromkeys(stored, table.empty()), dict.fromkeys(stored, EMPTY))
-    for name in project.lake.folders(NOTEBOOKS):
         for day in days:
             project.lake.delete(executed_copy(name, day))
 

@@ -100,7 +100,7 @@ class _Topics(KafkaAccess):
 
     type: Annotated[Literal["kafka"], AS_TYPED]
     kafka_brokers: Names = Field(min_length=1)
-    batch_size: int = Field(default=10_000, ge=1)
+    batch_size: int = Field(default=50_000, ge=1)
 
 
 class KafkaSource(_Topics):

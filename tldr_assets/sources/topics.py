@@ -29,7 +29,7 @@ from tldr_assets.stores.formats import read_document, write_document
 if TYPE_CHECKING:
     from tldr_assets.kafka.consumer import Consumer
 
-DEAD_LETTERS = "dead_letters/kafka"
+DEAD_LETTERS = "state/dead_letters"
 _BATCH = 20_000
 
 

@@ -110,7 +110,7 @@ def test_notebooks_run_in_order_and_a_failed_one_is_kept(home):
     assert "one.ipynb failed at In [2]: KeyError: '10115'" in said
     assert "notebook_two waits for notebook_one" in said
     assert not (home.path / "ran").exists()
-    assert "KeyError" in (home.path / f"data/notebooks/notebook_one/{FIRST}.ipynb").read_text()
+    assert "KeyError" in (home.path / f"data/tables/notebook_one/{FIRST}.ipynb").read_text()
 
 
 @pytest.mark.parametrize(
@@ -128,4 +128,4 @@ def test_forgetting_reaches_the_tables_and_notebooks_of_steps_that_are_gone(exam
     home = Home(shutil.copytree(example.path, tmp_path / "copy")).configure()
     home.call("forget", f"{SECOND}.jsonl")
     assert pl.read_parquet(home.path / f"data/tables/unusual_counts/{SECOND}.parquet").is_empty()
-    assert [path.stem for path in (home.path / "data/notebooks/notebook_outlets").iterdir()] == [FIRST]
+    assert [path.stem for path in (home.path / "data/tables/notebook_outlets").glob("*.ipynb")] == [FIRST]

@@ -211,7 +211,7 @@ def test_kafka_to_report_to_kafka(broker, home):
     assert days == {MATCH["title"]: old, OIL_CUT["title"]: str(today), OIL_FIELD["title"]: str(today)}
     assert OIL_CUT["title"] in home.report(today).read_text()
     assert home.load("refusals")["place"].to_list() == ["partition 0, offset 2", "partition 0, offset 3"]
-    assert pl.read_ndjson(home.path / "data/dead_letters/kafka/*")["value"].to_list() == ["plain words", '{"id": 1}']
+    assert pl.read_ndjson(home.path / "data/state/dead_letters/*")["value"].to_list() == ["plain words", '{"id": 1}']
     assert consume(broker, entries) == []  # building never sends
 
     for _ in range(2):
