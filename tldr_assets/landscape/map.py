@@ -19,6 +19,17 @@ _MEDIAN_STEPS = 20
 _TINY = 1e-6
 
 
+def leaves_some_out(settings: MapSettings) -> bool:
+    return bool(settings.min_characters or settings.leave_out)
+
+
+def mappable(embeddings: pl.DataFrame, content: pl.DataFrame, settings: MapSettings) -> pl.DataFrame:
+    """The embeddings of the articles that are long enough, and that `leave_out` doesn't name."""
+    named = pl.any_horizontal(pl.col("content_id", "external_id", "url").is_in(settings.leave_out)).fill_null(False)
+    kept = content.filter(pl.col("text").str.len_chars() >= settings.min_characters, ~named)
+    return embeddings.join(kept, on=["day", "content_id"], how="semi", maintain_order="left")
+
+
 def fit_map(
     embeddings: Iterable[pl.DataFrame], settings: MapSettings, *, corpus_size: int, fitted_with: str
 ) -> pl.DataFrame:
@@ -80,7 +91,9 @@ def _umap(vectors: Vectors, settings: MapSettings) -> Vectors:
             min_dist=settings.min_distance,
             metric="cosine",
             precomputed_knn=(nearest, distances.astype(np.float32)),
-            random_state=_SEED,
+            spread=settings.spread,
+            n_epochs=settings.epochs,
+            random_state=settings.seed,
             n_jobs=1,
             compatibility_layout=True,
         )

@@ -5,7 +5,6 @@ Building a stage withdraws the staged tables downstream of it, so a release neve
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -15,10 +14,9 @@ import dagster as dg
 import polars as pl
 
 from tldr_assets.errors import InputError, StoreError
-from tldr_assets.pipeline.event_log import pooled_event_log
+from tldr_assets.pipeline.instance import launching
 from tldr_assets.pipeline.metadata import declared_metadata, row_metadata
 from tldr_assets.pipeline.part import Part
-from tldr_assets.pipeline.runner import _QUIET, _open_instance
 from tldr_assets.project.folder import Project
 from tldr_assets.project.releases import publish
 from tldr_assets.stores.formats import read_frame, write_frame
@@ -26,32 +24,6 @@ from tldr_assets.tables.release import Release
 from tldr_assets.tables.table import Table
 
 DAY_TAG = "tldr/release_day"
-_LAUNCHED_TAG = "tldr/release_from_command_line"
-
-
-@dataclass(frozen=True)
-class Launcher:
-    """Runs a release's job in this process, on the project's instance."""
-
-    instance: dg.DagsterInstance
-    tags: Mapping[str, str]
-
-    def execute(
-        self, job: dg.JobDefinition, *, tags: Mapping[str, str] | None = None, partition_key: str | None = None
-    ) -> None:
-        tags = {**self.tags, **(tags or {})}
-        job.execute_in_process(instance=self.instance, tags=tags, partition_key=partition_key, run_config=_QUIET)
-
-
-@contextmanager
-def open_launcher(project: Project, release: Release) -> Iterator[Launcher]:
-    """It holds the lock `build_NAME`, so any run that an earlier launcher left going must have been killed."""
-    launched = {_LAUNCHED_TAG: release.name}
-    with project.lock(f"build_{release.name}"), _open_instance(project) as instance, pooled_event_log(instance):
-        unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
-        for killed in instance.get_runs(dg.RunsFilter(tags=launched, statuses=unfinished)):
-            instance.report_run_failed(killed, "Its process ended before it did.")
-        yield Launcher(instance, launched)
 
 
 @dataclass(frozen=True)
@@ -95,7 +67,7 @@ class ReleaseAssets:
     def execute(self, project: Project, day: date | None = None, tags: Mapping[str, str] | None = None) -> None:
         """Run the job here, on the project's instance. A stage's error is raised as it is."""
         job = self._definitions(project.home, project).resolve_job_def(self._name)
-        with open_launcher(project, self.release) as launcher:
+        with launching(project, self._name) as launcher:
             launcher.execute(job, tags={DAY_TAG: str(day or project.today()), **(tags or {})})
 
     @property

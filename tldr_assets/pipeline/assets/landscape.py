@@ -1,9 +1,10 @@
+from collections.abc import Iterator
 from datetime import date
 
 import polars as pl
 
 from tldr_assets.errors import StoreError
-from tldr_assets.landscape.map import fit_map, place_articles
+from tldr_assets.landscape.map import fit_map, leaves_some_out, mappable, place_articles
 from tldr_assets.landscape.topics import assign_topics, measure_topics
 from tldr_assets.pipeline.declare import all_days, each_day
 from tldr_assets.pipeline.step import Step
@@ -12,6 +13,7 @@ from tldr_assets.project.reading import in_batches
 from tldr_assets.project.vectors import map_basis
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
+from tldr_assets.tables.intake import CONTENT
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 from tldr_assets.tables.topics import CONTENT_TOPICS, TOPIC_METRICS
 
@@ -37,18 +39,21 @@ def map_model(step: Step) -> pl.DataFrame:
     days = step.build.current_days(EMBEDDINGS)
     if REFIT_TAG not in step.context.run.tags and not map_is_due(step.build, days):
         return step.build.read(MAP_MODEL, [UNDATED])
-    store = step.project.store(EMBEDDINGS.role)
-    return fit_map(
-        (store.read(EMBEDDINGS, batch) for batch in in_batches(days)),
-        step.settings.map,
-        corpus_size=step.build.items_on(days),
-        fitted_with=map_basis(step.build),
-    )
+    store, settings = step.project.store(EMBEDDINGS.role), step.settings.map
+
+    def batches(choosy: bool) -> Iterator[pl.DataFrame]:
+        for batch in in_batches(days):
+            rows = store.read(EMBEDDINGS, batch)
+            yield mappable(rows, store.read(CONTENT, batch), settings) if choosy else rows
+
+    # While every article is left out, a fit on them all gives later ones somewhere to go.
+    choosy = leaves_some_out(settings) and any(rows.height for rows in batches(True))
+    return fit_map(batches(choosy), settings, corpus_size=step.build.items_on(days), fitted_with=map_basis(step.build))
 
 
 @all_days(UMAP_COORDS, "faiss", priority=-2)
-def umap_coords(step: Step, embeddings: pl.DataFrame, map_model: pl.DataFrame) -> pl.DataFrame:
+def umap_coords(step: Step, content: pl.DataFrame, embeddings: pl.DataFrame, map_model: pl.DataFrame) -> pl.DataFrame:
     """Its place on the map, which stays the same until the map is refitted."""
     if embeddings.height and map_model.height and map_model["fitted_with"][0] != map_basis(step.build):
         raise StoreError("The map was fitted with another model or other settings; materialize map_model first")
-    return place_articles(embeddings, map_model, step.settings.map)
+    return place_articles(mappable(embeddings, content, step.settings.map), map_model, step.settings.map)

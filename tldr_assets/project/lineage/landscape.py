@@ -7,4 +7,4 @@ from tldr_assets.tables.topics import CONTENT_TOPICS, TOPIC_METRICS
 content_topics = Recipe(CONTENT_TOPICS, "topics", inputs=(CONTENT, EMBEDDINGS), settings=("topics",))
 topic_metrics = Recipe(TOPIC_METRICS, "topics", look_back=(CONTENT_TOPICS, CONTENT))
 map_model = Recipe(MAP_MODEL, "map", after=(EMBEDDINGS,), settings=("embeddings", "map"))
-umap_coords = Recipe(UMAP_COORDS, "map", inputs=(EMBEDDINGS, MAP_MODEL))
+umap_coords = Recipe(UMAP_COORDS, "map", inputs=(CONTENT, EMBEDDINGS, MAP_MODEL))
