@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -13,6 +14,8 @@ from tldr_assets.web.app import create_app
 from tldr_assets.web.guard import is_loopback
 from tldr_assets.web.site import Site
 from tldr_assets.web.tokens import token_hashes
+
+_SECONDS_BETWEEN_LOOKS = 60
 
 
 def serve_site(project: Project, host: str, port: int, *, login: bool, announce: Callable[[str], object]) -> None:
@@ -31,12 +34,15 @@ def serve_site(project: Project, host: str, port: int, *, login: bool, announce:
             announce(
                 "Readers log in with their tokens. This is plain HTTP: beyond a network you trust, add a TLS proxy."
             )
-        threading.Thread(target=_warm, args=[site], daemon=True).start()
+        threading.Thread(target=_keep_warm, args=[site], daemon=True).start()
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, ws="none")).run([listener])
 
 
-def _warm(site: Site) -> None:
-    """So that the first search and the first name needn't wait for their indexes."""
-    with suppress(TldrError):  # the page that needs it will say what is wrong
-        site.searcher.search("news")
-        site.graph.get_by_uid("")
+def _keep_warm(site: Site) -> None:
+    """So that the first search or name after a build seldom waits for its index."""
+    while True:
+        with suppress(TldrError):  # the page that needs it will say what is wrong
+            if not site.rebuilder.progress().building:
+                site.searcher.search("news")
+                site.graph.commonest_names(limit=1)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)

@@ -8,6 +8,7 @@ import pytest
 
 from tldr_assets.errors import StoreError
 from tldr_assets.project.folder import Project
+from tldr_assets.project.research import land_demo_works
 from tldr_assets.sources.health import Health, HealthLog
 from tldr_assets.web import rebuilding
 from tldr_assets_tests.projects import FOOTBALL, MATCH, OIL, OIL_CUT, OIL_FIELD, Home
@@ -154,6 +155,19 @@ def test_unwell_sources_come_first(home):
     client = client_of(home)
     assert [each["source"] for each in get(client, "/api/sources")["sources"]] == ["Beta", "Alpha"]
     assert "1 of 2 had failed" in client.get("/sources").text
+
+
+def test_the_research_landscape_is_served_once_released(home):
+    client = client_of(home)
+    assert client.get("/api/research/country_collaborations").status_code == 404
+    land_demo_works(Project(home.path))
+    home.call("research")
+    stored = home.load("country_collaborations")
+    some = get(client, "/api/research/country_collaborations", offset=1, limit=2)
+    assert some["total"] == stored.height
+    assert [row["papers"] for row in some["rows"]] == stored["papers"][1:3].to_list()
+    assert all(client.get(f"/api/research/{table}").is_success for table in get(client, "/api/research"))
+    assert "Back to the current edition" in client.get("/research").text
 
 
 def test_the_command_listens_on_loopback_and_names_a_port_in_use(tmp_path):

@@ -1,6 +1,7 @@
 """The site in Chromium."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 from tldr_assets.project.feedback import read_feedback
 from tldr_assets.project.folder import Project
 from tldr_assets_tests.projects import FOOTBALL, MATCH, OIL, OIL_CUT, OIL_FIELD
-from tldr_assets_tests.web.visiting import client_of, every_page, served
+from tldr_assets_tests.web.visiting import client_of, every_page, get, served
 
 DAY = "2025-03-01"
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 900}
@@ -33,6 +34,12 @@ def visit(browser, client, **options):
     assert faults == []
 
 
+def run(home):
+    """Playwright keeps an event loop going in this thread, which Dagster warns about."""
+    with ThreadPoolExecutor(1) as elsewhere:
+        elsewhere.submit(home.call, "run").result()
+
+
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
@@ -41,7 +48,7 @@ def test_an_analysts_morning(browser, home):
     (home.path / "readers.yaml").write_text(
         json.dumps({"readers": [{"name": "desk", "approval": True, "requests": [OIL]}]})
     )
-    home.drop(DAY, OIL_CUT, OIL_FIELD, MATCH).call("run")
+    run(home.drop(DAY, OIL_CUT, OIL_FIELD, MATCH))
     with visit(browser, client_of(home)) as page:
         page.goto("/")
         cut, field, match = (page.locator("article", has_text=each["title"]) for each in (OIL_CUT, OIL_FIELD, MATCH))
@@ -143,6 +150,23 @@ def test_the_map_filters_and_opens_an_article_by_keyboard_and_by_click(browser, 
         expect(page.locator(".masthead")).to_contain_text("Weather")
 
 
+def test_a_map_of_many_points_is_drawn_in_its_topics_colours(browser, built_demo):
+    client = client_of(built_demo)
+    points = get(client, "/api/map")
+    many = points | {column: points[column] * 1200 for column in ("content_id", "x", "y", "z", "day", "topic")}
+    with visit(browser, client, viewport=DESKTOP) as page:
+        page.route("**/api/map", lambda route: route.fulfill(json=many))
+        page.goto("/map")
+        expect(page.locator("canvas")).to_have_attribute("data-drawn", str(len(many["x"])))
+        assert page.locator("canvas").evaluate(
+            """canvas => {
+                const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+                const colour = document.querySelector(".legend i").style.background.match(/\\d+/g);
+                return data.some((_, at) => at % 4 === 0 && colour.every((part, i) => Math.abs(data[at + i] - part) < 3));
+            }"""
+        )
+
+
 def test_hostile_text_stays_text_on_every_page(browser, home):
     markup = "\"'><img src=x onerror=alert(1)>{{7*7}}"
     reader, link = f"R&D/{markup}", "javascript:alert(1)"
@@ -150,7 +174,7 @@ def test_hostile_text_stays_text_on_every_page(browser, home):
     home.ask({"title": f"Oil {markup}", "text": OIL["text"]}, reader=reader)
     known = {"name": markup, "type": "ORG", "aliases": ["OPEC"]}
     (home.path / "reference.yaml").write_text(json.dumps({"names": [known]}))
-    home.drop(DAY, article | {"source": markup, "url": link}, MATCH).call("run")
+    run(home.drop(DAY, article | {"source": markup, "url": link}, MATCH))
     client = client_of(home)
     with visit(browser, client) as page:
         for path in every_page(client, reader, DAY):

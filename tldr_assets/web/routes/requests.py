@@ -22,11 +22,11 @@ USUAL_DAYS = 14
 
 
 class Draft(BaseModel):
-    title: str = Field("", max_length=200, description="By default, the start of the text.")
-    text: str = Field("", max_length=5000, description="What the reader wants to know; by default, the title.")
-    require: list[str] = Field([], description="Words that an article must have.")
-    exclude: list[str] = Field([], description="Words that rule an article out.")
-    replaces: str = Field("", description="The title of the request that this edits; none for a new one.")
+    title: str = Field(default="", max_length=200, description="By default, the start of the text.")
+    text: str = Field(default="", max_length=5000, description="What the reader wants to know; by default, the title.")
+    require: list[str] = Field(default=[], description="Words that an article must have.")
+    exclude: list[str] = Field(default=[], description="Words that rule an article out.")
+    replaces: str = Field(default="", description="The title of the request that this edits; none for a new one.")
 
     def as_request(self) -> Request:
         given = {"title": " ".join(self.title.split()), "text": " ".join(self.text.split())}
@@ -40,7 +40,7 @@ class Draft(BaseModel):
 
 
 class DraftForm(Draft):
-    days: int = Field(USUAL_DAYS, ge=1, le=366)
+    days: int = Field(default=USUAL_DAYS, ge=1, le=366)
     save: bool = False
 
     def as_draft(self) -> Draft:
