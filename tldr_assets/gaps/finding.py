@@ -11,6 +11,8 @@ from tldr_assets.briefing.terms import words_and_stems
 from tldr_assets.settings.readers import Request
 
 _SIMILAR = 500
+# A common word brings in only its first titles, the most read, so an answer takes no longer on a large wiki.
+_ROWS_PER_WORD = 2000
 # A title that has less than this share of the best one's likeness is left out.
 _NEAR_THE_BEST = 0.5
 # Millions of titles can't be embedded for one answer: these are the most read, and each request's best by their words.
@@ -30,9 +32,11 @@ class TitleIndex:
         found = [self._rows[start:end] for start, end in spans if end > start]
         if not found:
             return pl.Series("row", [], pl.UInt32)
-        rows, at = np.unique(np.concatenate(found), return_inverse=True)
-        rarity = np.repeat([np.log1p(self._size / len(each)) for each in found], [len(each) for each in found])
-        likeness = np.bincount(at, rarity)
+        rows = np.unique(np.concatenate([each[:_ROWS_PER_WORD] for each in found]))
+        likeness = np.zeros(len(rows))
+        for each in found:
+            has_it = each[np.searchsorted(each, rows).clip(max=len(each) - 1)] == rows
+            likeness += has_it * np.log1p(self._size / len(each))
         near = np.flatnonzero(likeness >= _NEAR_THE_BEST * likeness.max())
         return pl.Series("row", rows[near[np.argsort(-likeness[near], kind="stable")[:_SIMILAR]]])
 

@@ -118,7 +118,8 @@ def _bends(estimate: Matrix, design: Matrix) -> Matrix:
 
     def hats(values: Matrix, knots: NDArray[np.float64]) -> Matrix:
         steps = np.arange(len(knots), dtype=np.float32)
-        return np.maximum(1 - np.abs(np.interp(values, knots, steps).astype(np.float32)[:, None] - steps), 0)
+        place: Matrix = np.interp(values, knots, steps).astype(np.float32)[:, None]
+        return np.asarray(1 - np.abs(place - steps), np.float32).clip(0)
 
     along, across = hats(estimate, _ESTIMATE_KNOTS), hats(design[:, _LOG_SITELINKS], _SITELINK_KNOTS)
     surface: Matrix = along[:, :, None] * across[:, None, :]

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, cast
 import dagster as dg
 
 from tldr_assets.errors import NotFoundError
-from tldr_assets.pipeline.release_assets import open_launcher
+from tldr_assets.pipeline.instance import launching
 from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.dumps import Dumps, find_dumps
 from tldr_assets.settings.gaps import Pair
-from tldr_assets.tables.gaps import GAPS
 
 if TYPE_CHECKING:
     from tldr_assets.project.gaps.work import Work
@@ -132,7 +131,7 @@ def build_pair(project: Project, pair: Pair, dumps: Dumps | date) -> None:
 
     work = Work(project, dumps, pair) if isinstance(dumps, date) else Work(project, dumps.day, pair, dumps)
     job = gap_definitions(project.home, work).resolve_job_def(JOB)
-    with open_launcher(project, GAPS) as launcher:
+    with launching(project, JOB) as launcher:
         instance = launcher.instance
         was_known = instance.has_dynamic_partition(str(PAIRS.name), str(pair))
         instance.add_dynamic_partitions(str(DUMP_DATES.name), [str(work.day)])

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from tldr_assets.errors import TldrError
+from tldr_assets.pipeline.gaps import DUMP_DATES, JOB, PAIRS, gap_definitions, partition_of
 from tldr_assets.pipeline.part import Part
 from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.dumps import find_dumps
@@ -13,9 +14,6 @@ _NOT_SET = "`pairs`, `sitelinks` and `pageviews` under `gaps` are not all set."
 
 @Part
 def gaps(project: Project, calendar: dg.DailyPartitionsDefinition) -> dg.Definitions:
-    # The runner imports the factory, which imports this.
-    from tldr_assets.pipeline.gaps import DUMP_DATES, JOB, PAIRS, gap_definitions, partition_of
-
     home = project.home
 
     def is_set(project: Project) -> bool:
