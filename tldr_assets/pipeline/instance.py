@@ -53,15 +53,21 @@ def _open_instance(project: Project) -> Iterator[dg.DagsterInstance]:
     except TldrError:
         raise
     except Exception as error:  # Dagster wraps its database's errors in several of its own
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, DBAPIError):
-            cause = cause.__cause__ or cause.__context__
-        if not isinstance(cause, DBAPIError):
+        if not (cause := next((each for each in _causes(error) if isinstance(each, DBAPIError)), None)):
             raise
         words = str(cause.orig).strip().partition("\n")[0]
         raise StoreError(f"Can't record the run in Dagster's database: {words}") from None
     finally:
         logging.root.removeFilter(_is_not_a_retry)
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    """Dagster raises a step's error again from its own wrapper of it, so the chain may be a ring."""
+    chain: list[BaseException] = []
+    while error and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
 
 
 def _is_not_a_retry(record: logging.LogRecord) -> bool:

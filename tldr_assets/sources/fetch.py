@@ -141,7 +141,7 @@ class Fetcher:
                     asyncio.timeout(self._settings.seconds),
                     self._trusting.post(target, json=document, proxy=proxy, allow_redirects=False) as response,
                 ):
-                    status, wait = response.status, _seconds_to_wait(response.headers.get("Retry-After", ""))
+                    status, wait = response.status, _seconds_to_wait(response.headers)
             except (aiohttp.ClientError, OSError, ValueError) as error:
                 raise FetchError(self._cause(error)) from None
             if status < 300:
@@ -194,7 +194,7 @@ class Fetcher:
             if status in _REDIRECTS and "Location" in response.headers:
                 return _web_address(response.headers["Location"], url)
             if status >= 300 and status != 304:
-                wait = _seconds_to_wait(response.headers.get("Retry-After", "")) if status in (429, 503) else None
+                wait = _seconds_to_wait(response.headers) if status in (429, 503) else None
                 raise FetchError(
                     f"answered {status} {responses.get(status, '')}".strip(), retry_after=wait, status=status
                 )
@@ -258,7 +258,9 @@ def _is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
-def _seconds_to_wait(retry_after: str) -> float | None:
+def _seconds_to_wait(headers: Mapping[str, str]) -> float | None:
+    budget_is_spent = headers.get("X-RateLimit-Remaining") == "0"
+    retry_after = headers.get("Retry-After") or (headers.get("X-RateLimit-Reset", "") if budget_is_spent else "")
     with suppress(ValueError, TypeError, OverflowError):
         if retry_after.strip().isdecimal():
             return min(int(retry_after), _LONGEST_WAIT)

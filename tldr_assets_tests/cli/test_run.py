@@ -175,3 +175,12 @@ def test_init_overwrites_nothing(home):
     home.call("init")
     assert (home.path / "readers.yaml").read_text() == before
     assert "no input yet" in home.call("run")
+
+
+def test_a_fault_of_ours_is_raised_as_it_is_and_its_run_shows_as_failed(home, monkeypatch):
+    from tldr_assets.pipeline.assets import features
+
+    monkeypatch.setattr(features, "article_terms", lambda content: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        home.drop(MONDAY, OIL_CUT).call("run")
+    assert [run.is_failure for run in home.runs()] == [True]
