@@ -92,8 +92,10 @@ def test_a_paper_credits_each_country_by_the_named_method(counting, france, germ
 
 def test_countries_come_from_codes_and_from_the_ends_of_addresses():
     addresses = ["Georgia Widget Institute, Atlanta, USA", "Widgets, Palo Alto, CA", "Tech, Atlanta, Georgia"]
-    people = [author(countries=["NA"]), *(author(raw_affiliation_strings=[each]) for each in addresses)]
-    assert measured([work(1, people)])[1]["authorships"]["countries"].to_list() == [["NA"], ["US"], [], []]
+    people = [author(raw_affiliation_strings=[each]) for each in addresses]
+    assert measured([work(1, [author(countries=["NA"])]), work(2, people)])[1]["authorships"][
+        "countries"
+    ].to_list() == [["NA"], ["US"], [], []]
 
 
 def test_works_that_lack_things_are_kept_and_counted():

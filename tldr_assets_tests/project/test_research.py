@@ -10,11 +10,13 @@ import nbformat
 import polars as pl
 import pytest
 from nbclient import NotebookClient
+from opensearchpy import OpenSearch
 
 from tldr_assets.errors import InputError
 from tldr_assets.project.collecting import collect_live
 from tldr_assets.project.folder import Project
 from tldr_assets.project.research import land_demo_works, landscape_page
+from tldr_assets.project.research.exports import export_search
 from tldr_assets.project.research.intake import collect_sources, land_files, read_landed, withdraw
 from tldr_assets.project.research.lookups import given_names, work_vectors
 from tldr_assets.sources.research import api
@@ -35,7 +37,8 @@ def openalex(home, monkeypatch):
         def listing(request):
             asked = dict(parse_qsl(urlsplit(request.path).query))
             if site.faults.get(asked["cursor"]):
-                return request.answer(status=site.faults[asked["cursor"]].pop())
+                request.answer(status=site.faults[asked["cursor"]].pop())
+                return
             start = int(asked["cursor"].replace("*", "0"))
             end = start + min(int(asked["per_page"]), 100)
             meta = {"count": len(site.works), "next_cursor": str(end) if start < len(site.works) else None}
@@ -183,3 +186,13 @@ def test_the_notebook_runs(released):
     notebook = nbformat.read(Path(__file__).parents[2] / "examples" / "research.ipynb", as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": str(released.path)}}).execute()
     assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+
+
+def test_works_are_exported_to_a_search_server(released, server, monkeypatch):
+    monkeypatch.setenv("TLDR_ASSETS_SEARCH__URL", url := server("opensearch"))
+    monkeypatch.setenv("TLDR_ASSETS_SEARCH__INDEX", "landscape")
+    for way in ("rebuild", "add"):
+        monkeypatch.setenv("TLDR_ASSETS_RESEARCH__SEARCH_EXPORT", way)
+        assert export_search(Project(released.path)) == released.load("works").height
+    found = OpenSearch(url).get(index="landscape-works", id="W7")["_source"]
+    assert (found["field_name"], found["author_affiliation"]) == (["Topic 11"], ["NA College", "DE College"])

@@ -40,15 +40,18 @@ class Corpus:
 
     @cached_property
     def tags(self) -> pl.DataFrame:
-        """work, tag, and `topic_id` if the tag is below a measured topic."""
+        """work, tag: a paper's lowest-level topics."""
         codes = _enum(self.topic_hierarchy["topic_id"])
-        tags = self.numbered(self.work_topics).select("work", tag=pl.col("topic_id").cast(codes))
-        return tags.join(self.measured.cast(codes), on="tag", how="left", maintain_order="left")
+        return self.numbered(self.work_topics.select("work_id", tag=pl.col("topic_id").cast(codes)))
 
     @cached_property
     def topics(self) -> pl.DataFrame:
         """work, topic_id: a paper's measured topics, once each."""
-        return self.tags.select("work", "topic_id").drop_nulls().unique(maintain_order=True)
+        codes = self.tags.schema["tag"]
+        above = self.tags["tag"].replace_strict(*self.measured.select("tag", "topic_id").cast(codes), default=None)
+        pairs = self.tags.select("work", topic_id=above.cast(codes)).drop_nulls()
+        packed = pl.col("work").cast(pl.Int64) * 2**32 + pl.col("topic_id").to_physical()
+        return pairs.filter(packed.is_first_distinct())
 
     @cached_property
     def countries(self) -> pl.DataFrame:
@@ -61,7 +64,14 @@ class Corpus:
 
     def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows of papers within the years, with `work` in the place of `work_id`."""
-        return rows.join(self.papers.select("work_id", "work"), on="work_id", maintain_order="left").drop("work_id")
+        ids = rows["work_id"]
+        starts = ids.ne_missing(ids.shift())  # a work's rows are neighbours, so most need no look-up
+        firsts = ids.filter(starts).to_frame().join(self._numbers, on="work_id", how="left", maintain_order="left")
+        return rows.drop("work_id").with_columns(firsts["work"].gather(starts.cum_sum() - 1)).drop_nulls("work")
+
+    @property
+    def _numbers(self) -> pl.DataFrame:
+        return self.papers.select("work_id", "work")
 
     def credit(self, shares: pl.DataFrame, entity: str) -> pl.DataFrame:
         """work, the entity, year, citations, and the entity's `weight` in the paper by the counting method."""

@@ -34,7 +34,8 @@ def flatten_works(landed: pl.DataFrame, places: pl.DataFrame, settings: Research
             affiliations.join(institutions, on="institution_id").select("work_id", "position", "country").drop_nulls(),
         ]
     )
-    unplaced = _each(people, "addresses").join(given, on=["work_id", "position"], how="anti")
+    # Where OpenAlex has placed any author of a work, its countries stand, so that our counts agree with its own.
+    unplaced = _each(people, "addresses").join(given, on="work_id", how="anti")
     countries = pl.concat([given, located(unplaced, "addresses", names.of_address)]).unique()
     listed = countries.group_by("work_id", "position").agg(countries=pl.col("country").sort())
     authorships = people.drop("countries").join(listed, on=["work_id", "position"], how="left")

@@ -1,9 +1,12 @@
 """Revealed comparative advantage, diversity and collaboration."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
+from scipy import sparse
 
-from tldr_assets.landscape.research.corpus import CELL, Corpus
-from tldr_assets.tables.research import ALL_TOPICS
+from tldr_assets.landscape.research.corpus import Corpus
+from tldr_assets.tables.research import ALL_TOPICS, RESEARCH_DIVERSITY
 
 
 def country_advantage(corpus: Corpus, *, by_year: bool = True) -> pl.DataFrame:
@@ -40,23 +43,41 @@ def _advantage(corpus: Corpus, credit: pl.DataFrame, entity: str) -> pl.DataFram
 
 def measure_diversity(corpus: Corpus) -> pl.DataFrame:
     """Rows of `research_diversity`: how a country's tags spread below each measured topic, and over all topics."""
-    counts = (
-        corpus.countries.lazy()
-        .join(corpus.tags.lazy().select("work", "tag"), on="work")
-        .group_by("year", "country", "tag")
-        .agg(pl.sum("weight"), tags=pl.len())
-        .collect()
+    credit, tags, measured = corpus.countries, corpus.tags, corpus.measured
+    if credit.is_empty() or tags.is_empty():
+        return RESEARCH_DIVERSITY.empty()
+    # A place is a country in a year. Multiplying sparse matrices counts its tags without a row for each.
+    packed = credit["year"] * 2**16 + credit["country"].to_physical()
+    first = packed.arg_unique()
+    place = packed.replace_strict(packed[first], pl.int_range(len(first), eager=True))
+    works, kinds = corpus.papers.height, corpus.topic_hierarchy.height
+    tagged = _matrix(tags["work"], tags["tag"].to_physical(), (works, kinds))
+    counts = _matrix(place, credit["work"], (len(first), works)) @ tagged
+    weights = counts
+    if corpus.settings.counting == "fractional":
+        weights = _matrix(place, credit["work"], (len(first), works), credit["weight"]) @ tagged
+
+    groups = pl.Series([*measured["topic_id"].unique().sort(), ALL_TOPICS])
+    below = measured["tag"].cast(tags.schema["tag"]).to_physical(), measured["topic_id"].rank("dense") - 1
+    members = sparse.hstack([_matrix(*below, (kinds, len(groups) - 1)), np.ones((kinds, 1))], format="csr")
+
+    def summed(values: np.ndarray, like: sparse.csr_array = weights) -> np.ndarray:
+        return np.ravel((sparse.csr_array((values, like.indices, like.indptr), like.shape) @ members).toarray())
+
+    cells = credit.select("year", "country")[first].join(
+        groups.to_frame("topic_id"), how="cross", maintain_order="left_right"
+    )
+    cells = cells.with_columns(
+        tags=summed(counts.data, counts).astype(int),
+        topics=summed(np.ones(weights.nnz)).astype(int),
+        weight=summed(weights.data),
+        squared=summed(weights.data**2),
+        logged=summed(weights.data * np.log2(weights.data)),
     )
     weight = pl.col("weight")
-    counts = counts.with_columns(squared=weight**2, logged=weight * weight.log(2))
-    sums = (pl.sum("weight", "tags", "squared", "logged"), pl.len().alias("topics"))
-    below = counts.join(corpus.measured.cast(counts.schema["tag"]), on="tag").group_by(CELL).agg(*sums)
-    overall = counts.group_by("year", "country").agg(*sums).with_columns(topic_id=pl.lit(ALL_TOPICS))
     concentration = pl.col("squared") / weight**2
     return corpus.labelled(
-        pl.concat([below.cast({"topic_id": pl.String}), overall], how="diagonal")
-        .filter(pl.col("tags") >= corpus.settings.diversity_min_tags)
-        .with_columns(
+        cells.filter(pl.col("tags") >= corpus.settings.diversity_min_tags).with_columns(
             shannon=(weight.log(2) - pl.col("logged") / weight).abs(),
             simpson=(1 - concentration).abs(),
             evenness=1 / concentration / pl.col("topics"),
@@ -64,9 +85,15 @@ def measure_diversity(corpus: Corpus) -> pl.DataFrame:
     )
 
 
+def _matrix(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], values: ArrayLike = 1.0) -> sparse.csr_array:
+    at = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return sparse.csr_array((np.full(len(at[0]), values, float), at), shape)
+
+
 def country_pairs(corpus: Corpus) -> pl.LazyFrame:
     """work, year, country_a, country_b, weight: each pair of a paper's countries."""
-    rows = corpus.countries.lazy()
+    work = pl.col("work")
+    rows = corpus.countries.lazy().sort("work").filter((work == work.shift()) | (work == work.shift(-1)))
     pairs = (
         rows.select("work", "year", "weight", country_a="country")
         .join(rows.select("work", other="weight", country_b="country"), on="work")

@@ -31,7 +31,7 @@ def _texts(*names: str) -> dict[str, Any]:
 
 _PLACE = {"latitude": pl.Float64, "longitude": pl.Float64}
 _INSTITUTION = _texts("institution_id", "name", "ror", "type", "country")
-_AUTHORSHIP = _texts("author_id", "name", "orcid") | {
+_AUTHORSHIP: dict[str, Any] = _texts("author_id", "name", "orcid") | {
     "position": pl.Int32,
     "countries": pl.List(pl.String),
     "addresses": pl.List(pl.String),

@@ -41,7 +41,7 @@ def as_article(work: Row, origin: str, day: date) -> Article:
         external_id=work["work_id"],
         url=f"https://doi.org/{work['doi']}" if work["doi"] else f"https://openalex.org/{work['work_id']}",
         given_source=as_html(work["journal"]["name"] or "OpenAlex"),
-        given_date=published and published.isoformat(),
+        given_date=published.isoformat() if published else None,
         # Midday, so that it is the same date in nearly every zone.
         published_at=datetime.combine(published, time(12), UTC) if published and published <= day else None,
         source_topics=tuple(dict.fromkeys(filter(None, (topic["subfield"] for topic in work["topics"])))),
@@ -61,7 +61,8 @@ def poll_papers(settings: OpenAlexSettings, fetching: FetchSettings, files: File
         origin = f"openalex:{digest(repr(parameters_of(query)))[:8]}"
         memory[origin] = last = before.get(origin, {"due": 0, "seen": None})
         if now.timestamp() >= last["due"]:
-            works, cause, due = [], None, now + timedelta(hours=settings.every_hours)
+            works: list[Row] = []
+            cause, due = None, now + timedelta(hours=settings.every_hours)
             try:
                 works.extend(_recent_works(client, query, since, settings.recent_limit))
             except OpenAlexError as error:
