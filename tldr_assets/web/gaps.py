@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Coroutine
 from datetime import date
-from http import HTTPStatus
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -73,13 +72,8 @@ class Refusal(BaseModel):
     detail: str
 
 
-class Problem(Refusal):
-    status: int
-    title: str
-
-
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": cause}
+    status: {"model": Refusal, "description": cause}
     for status, cause in {
         400: "A parameter is out of range.",
         404: "The wiki, pair or seed is unknown, or nothing is like the seed.",
@@ -108,7 +102,7 @@ class _WikimediaRoute(APIRoute):
             except TldrError as error:
                 logging.getLogger(__name__).error("%s", error)
                 status, detail = 503, "The recommendations can't be read. The server's log says why."
-            return JSONResponse({"status": status, "title": HTTPStatus(status).phrase, "detail": detail}, status)
+            return JSONResponse({"detail": detail}, status)
 
         return answer_or_refuse
 
