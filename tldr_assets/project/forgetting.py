@@ -14,6 +14,7 @@ from tldr_assets.project.adding import spell_path
 from tldr_assets.project.citations import plain
 from tldr_assets.project.fingerprints import EMPTY, window
 from tldr_assets.project.folder import Project
+from tldr_assets.project.own_steps import erase_own_days
 from tldr_assets.settings.feeds import FeedSource
 from tldr_assets.sources.feeds.memory import read_memories, write_memories
 from tldr_assets.sources.folders import INBOX
@@ -115,6 +116,7 @@ def forget(project: Project, selection: Selection) -> None:
     )
     _drop_map_fitted_on(project, rows)
     withdraw(project.landing, versions)
+    erase_own_days(project, days_built_from(project, selection.days))
     # A refit places only the days that have articles, so it would leave an emptied day's points.
     if emptied := set(rows["day"]) - project.landing.days().keys():
         frames = dict.fromkeys(emptied, UMAP_COORDS.empty())

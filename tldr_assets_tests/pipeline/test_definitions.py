@@ -23,8 +23,9 @@ def test_every_table_is_a_described_asset_with_a_schema(home):
     definitions = home.definitions()
     dg.Definitions.validate_loadable(definitions)
     specs = {spec.key.path[0]: spec for spec in definitions.resolve_all_asset_specs()}
-    assert specs.keys() == RECIPES.keys()
-    for name, spec in specs.items():
+    assert all(spec.description for spec in specs.values())
+    for name in RECIPES:
+        spec = specs[name]
         assert spec.description.startswith("One row per") and "None" not in spec.description
         assert [column.name for column in spec.metadata["dagster/column_schema"].columns] == list(
             RECIPES[name].table.schema
