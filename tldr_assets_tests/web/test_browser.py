@@ -162,7 +162,8 @@ def test_a_map_of_many_points_is_drawn_in_its_topics_colours(browser, built_demo
             """canvas => {
                 const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
                 const colour = document.querySelector(".legend i").style.background.match(/\\d+/g);
-                return data.some((_, at) => at % 4 === 0 && colour.every((part, i) => Math.abs(data[at + i] - part) < 3));
+                const fits = (at) => colour.every((part, i) => Math.abs(data[at + i] - part) < 3);
+                return data.some((_, at) => at % 4 === 0 && fits(at));
             }"""
         )
 
