@@ -1,6 +1,7 @@
 """Running a notebook with parameters, by papermill."""
 
 import logging
+import os
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -16,12 +17,15 @@ def run_notebook(
     """`keep` is given the executed copy, also when a cell failed."""
     with extra("notebooks", "Running a notebook"):
         import papermill
+        from traitlets.config import Config
 
     if not path.is_file():
         raise WorkflowError(f"There is no notebook {path}")
     logging.getLogger("papermill").addFilter(_is_news)
     with tempfile.TemporaryDirectory() as scratch:
         executed = Path(scratch, path.name)
+        # Sockets in a private folder, where there are such, and not ports that any user of the machine can reach.
+        sockets = {"transport": "ipc", "ip": str(Path(scratch, "kernel"))} if os.name == "posix" else {}
         try:
             papermill.execute_notebook(
                 path,
@@ -32,6 +36,7 @@ def run_notebook(
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 execution_timeout=cell_seconds,
+                config=Config(KernelManager=sockets),
                 resources={"metadata": {"path": str(folder)}},
             )
         except papermill.PapermillExecutionError as error:

@@ -96,6 +96,16 @@ def test_a_failing_step_stops_neither_the_reports_nor_its_other_days(home):
     assert home.load("again").equals(home.load("titles"))
 
 
+def test_in_the_schedules_run_too_a_failing_step_leaves_the_report(home):
+    home.configure(workflows=[{"name": "mine", "code": "absent.py", "input": "content"}]).drop(FIRST, OIL_CUT)
+    home.call("collect")
+    job = home.definitions().resolve_job_def("daily_report")
+    result = job.execute_in_process(partition_key=FIRST, raise_on_error=False)
+    assert result.get_failed_step_keys() == {"mine"}
+    assert home.report(FIRST).exists()
+    assert "There is no file" in home.call("workflow", "run", "mine", exit_code=1)
+
+
 def test_a_failing_enrichment_step_stops_the_reports(home):
     home.configure(workflows=[{"name": "tag", "code": "tag.py", "enrich": True}]).drop(FIRST, OIL_CUT)
     assert "There is no file" in home.call("run", exit_code=1)

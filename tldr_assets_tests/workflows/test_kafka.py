@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import socket
 import subprocess
 import sys
 import threading
@@ -15,10 +16,14 @@ from pathlib import Path
 import polars as pl
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tldr_assets import StoreError, TldrError, Workflow
 from tldr_assets.project.folder import Project
+from tldr_assets.settings.endpoints import KafkaDestination
 from tldr_assets.workflows import parts
+from tldr_assets.workflows.messages import to_values
 from tldr_assets_tests.projects import MATCH, OIL_CUT, OIL_FIELD
 
 
@@ -196,6 +201,24 @@ def test_tls_and_sasl(broker, monkeypatch):
 def test_a_topic_that_isnt_there_is_named(broker):
     with pytest.raises(TldrError, match="can't give the topic absent"):
         Workflow("job", source(broker, "absent"), FOLDER).run_workflow(once=True)
+
+
+def test_a_cluster_that_is_down_is_a_failed_source_and_not_a_quiet_day(home):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        home.configure(
+            kafka={"brokers": f"127.0.0.1:{deaf.getsockname()[1]}", "topics": "a, b", "timeout_seconds": 0.5}
+        )
+        said = home.call("collect")
+    assert "Trouble with 2 of" in said
+    assert said.count("can't be reached") == 2
+
+
+@given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=5), st.sampled_from(",|\t "))
+def test_delimited_messages_split_back_into_their_cells(rows, delimiter):
+    keys = KafkaDestination(**destination("unused:1", "unused", output_delimiter=delimiter))
+    values = to_values(pl.DataFrame(rows, schema=["a", "b"], orient="row"), keys)
+    assert list(map(tuple, csv.reader(values, delimiter=delimiter))) == rows
 
 
 def test_kafka_to_report_to_kafka(broker, home):
