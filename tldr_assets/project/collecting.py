@@ -39,10 +39,18 @@ def _poll_topics(project: Project, now: datetime) -> Iterator[Polled]:
     return poll_topics(project.settings.kafka, project.settings.intake, project.lake, project.home, project.zone, now)
 
 
+def _poll_openalex(project: Project, now: datetime) -> Polled:
+    from tldr_assets.sources.research.recent import poll_papers
+
+    settings = project.settings
+    return poll_papers(settings.research.openalex, settings.fetching, project.lake, now.astimezone(project.zone))
+
+
 # A kind that is listed here is collected by `run`, `collect` and the schedule, and shows in `source_health`.
 LIVE_KINDS = (
     LiveKind("feed", lambda settings: bool(settings.feeds), _poll_feeds),
     LiveKind("kafka", lambda settings: bool(settings.kafka.topics), _poll_topics),
+    LiveKind("openalex", lambda settings: any(q.daily for q in settings.research.openalex.queries), _poll_openalex),
 )
 
 

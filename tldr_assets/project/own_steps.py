@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ def recipes_of(project: Project) -> Mapping[str, Recipe]:
     settings, home = project.settings, project.home
     recipes = dict(RECIPES)
     if enrichers := [step for step in settings.workflows if step.enrich]:
-        version = _once(lambda: digest(*(_workflow_version(step, home) for step in enrichers)))
+        version = _every_day(digest(*(_workflow_version(step, home) for step in enrichers)))
         recipes[CONTENT.name] = replace(RECIPES[CONTENT.name], outside=version)
     for step in settings.workflows:
         if step.input:
@@ -76,7 +75,7 @@ def _workflow_recipe(step: WorkflowStep, inputs: Sequence[Table], home: Path) ->
         inputs=tuple(table for table in inputs if table not in looked_at),
         look_back=looked_at,
         after=() if any(table.daily for table in inputs) else (RAW_CONTENT,),
-        outside=_once(lambda: _workflow_version(step, home)),
+        outside=_every_day(_workflow_version(step, home)),
     )
 
 
@@ -85,8 +84,8 @@ def _notebook_recipe(step: NotebookStep, after: Sequence[Table], home: Path) -> 
         Table(step.table_name, "run of the notebook", (), (_EXECUTED,)),
         NOTEBOOKS,
         after=tuple(dict.fromkeys([RAW_CONTENT, *after])),
-        outside=_once(
-            lambda: digest(step.parameters, _cells(home / step.path), files_version(home / at for at in step.files))
+        outside=_every_day(
+            digest(step.parameters, _cells(home / step.path), files_version(home / at for at in step.files))
         ),
     )
 
@@ -107,9 +106,8 @@ def _cells(notebook: Path) -> list[Any]:
         return []  # running it will say what is wrong
 
 
-def _once(version: Callable[[], str]) -> Callable[..., str]:
-    known = cache(version)
-    return lambda build, day: known()
+def _every_day(version: str) -> Callable[..., str]:
+    return lambda build, day: version
 
 
 def _tables(recipes: Mapping[str, Recipe], reader: str, names: Sequence[str]) -> list[Table]:

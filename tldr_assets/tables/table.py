@@ -58,8 +58,12 @@ class Table:
     def schema(self) -> pl.Schema:
         return pl.Schema({column.name: column.dtype for column in self.stored_columns})
 
-    def empty(self) -> pl.DataFrame:
+    @cached_property
+    def _no_rows(self) -> pl.DataFrame:
         return pl.DataFrame(schema=self.schema)
+
+    def empty(self) -> pl.DataFrame:
+        return self._no_rows.clone()
 
     def typed(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The declared columns, with their types."""
