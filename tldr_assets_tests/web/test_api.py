@@ -42,6 +42,8 @@ def test_the_api_gives_what_is_stored(demo, built_demo):
     latest = built_demo.load("topic_metrics", LAST_DAY, LAST_DAY)
     trends = get(demo, "/api/topics", days=1)
     assert {trend["topic"]: trend["articles"] for trend in trends} == dict(latest["topic", "articles"].rows())
+    (rising,) = get(demo, f"/api/reports/{LAST_DAY}", reader="energy-desk")["rising_topics"]
+    assert [trend["topic"] for trend in get(demo, "/api/topics") if trend["rising"]] == [rising["topic"]]
     assert sum(outlet["articles"] for outlet in get(demo, "/api/sources")["outlets"]) == placed.height
 
 

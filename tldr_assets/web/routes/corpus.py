@@ -25,7 +25,7 @@ Days = Annotated[int, Query(ge=1, le=366, description="How many days, back from 
 
 _TOPICS_SHOWN, _REFUSALS_SHOWN = 50, 100
 _HEALTH_DAYS = 14
-_RISING_BURST = 2
+_IS_RISING = (pl.col("topic") != OTHER) & (pl.col("burst") >= 2) & (pl.col("originals") >= 3)  # as in a report
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Trend:
     articles: int
     articles_by_day: dict[date, int]
     burst: float | None  # on the latest day
+    rising: bool
 
 
 @dataclass(frozen=True)
@@ -72,17 +73,17 @@ class Health:
 @api.get("/topics")
 def topic_trends(visit: Visitor, days: Days = 30) -> list[Trend]:
     """Each topic's articles by day, and how unusual the latest day was; the largest first."""
-    metrics = visit.site.whole(TOPIC_METRICS, "day", "topic", "articles", "burst")
+    metrics = visit.site.whole(TOPIC_METRICS, "day", "topic", "articles", "originals", "burst")
     topics = (
         _latest_days(metrics, days)
         .with_columns(burst=pl.when(pl.col("day") == pl.col("day").max()).then("burst"))
         .group_by("topic")
-        .agg("day", "articles", pl.col("burst").max(), total=pl.col("articles").sum())
+        .agg("day", "articles", pl.col("burst").max(), rising=_IS_RISING.any(), total=pl.col("articles").sum())
         .sort("total", "topic", descending=[True, False])
     )
     return [
-        Trend(topic, total, dict(zip(on, articles, strict=True)), burst)
-        for topic, on, articles, burst, total in topics.rows()
+        Trend(topic, total, dict(zip(on, articles, strict=True)), burst, rising)
+        for topic, on, articles, burst, rising, total in topics.rows()
     ]
 
 
@@ -129,9 +130,8 @@ def _latest_days(rows: pl.DataFrame, days: int) -> pl.DataFrame:
 def topics_page(request: Request, visit: Visitor, days: Days = 30) -> Response:
     trends = topic_trends(visit, days)
     span = each_day({day for trend in trends for day in trend.articles_by_day}, days)
-    rising = {trend.topic for trend in trends if (trend.burst or 0) >= _RISING_BURST}
-    shown = sorted(trends, key=lambda trend: trend.topic not in rising)[:_TOPICS_SHOWN]
-    return page(request, "topics.html", trends=shown, topics=len(trends), rising=rising, span=span, days=days)
+    shown = sorted(trends, key=lambda trend: not trend.rising)[:_TOPICS_SHOWN]
+    return page(request, "topics.html", trends=shown, topics=len(trends), span=span, days=days)
 
 
 @pages.get("/map")
