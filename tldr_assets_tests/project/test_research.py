@@ -19,6 +19,7 @@ from tldr_assets.project.research import land_demo_works, landscape_page
 from tldr_assets.project.research.exports import export_search
 from tldr_assets.project.research.intake import collect_sources, land_files, read_landed, withdraw
 from tldr_assets.project.research.lookups import given_names, work_vectors
+from tldr_assets.project.research.sample import fictional_works
 from tldr_assets.sources.research import api
 from tldr_assets_tests.projects import Home
 from tldr_assets_tests.sites import serving
@@ -122,16 +123,17 @@ def test_a_snapshot_gives_each_works_newest_version_and_a_damaged_file_nothing(h
     older = [work(n, updated_date="2025-12-31T23:00:00", abstract_inverted_index='{"hi":[0]}') for n in (1, 4)]
     pl.DataFrame(older).write_parquet(folder / "part_002.parquet")
     (folder / "deleted_ids.csv").write_text("work_id,deleted_date\nW2,2025-06-01\n")
-    (places := home.path / "places.csv").write_text("ID;Country Code\nI1;NA\n")
+    (places := home.path / "places.csv").write_text("ID;Country Code;Latitude\nI1;NA;-22,5\n")
 
     landed = land_files(project := Project(home.path), {"works": [folder], "institutions": [places]})
     assert landed.missing_works and "part_001.gz: is not readable as gzip" in landed.unread[0]
     assert "line 3: has 'many' as its cited_by_count" in landed.sources[1].whole.refusals[0]
     kept = read_landed(project, "works").select("work_id", "citations", "abstract").rows()
     assert kept == [("W1", 9, "words about words"), ("W4", 1, "hi")]
-    assert read_landed(project, "institutions")["country"].to_list() == ["NA"]
+    assert read_landed(project, "institutions").select("country", "latitude").rows() == [("NA", -22.5)]
     assert not project.landing.days()
-    assert withdraw(project, "snapshot") == 3
+    assert collect_sources(project).drop_nulls("note")["source"].to_list() == ["snapshot/part_001.gz"]
+    assert withdraw(project, "snapshot") == 4
 
 
 def test_an_abstract_is_encoded_once_for_each_model(home):
@@ -152,12 +154,20 @@ def test_the_offline_table_of_names_gives_the_probability_of_female(home):
     assert names["maria"] > 0.9 > 0.1 > names["john"]
 
 
+def test_the_fictional_sample_gives_way_to_real_works(home):
+    land_demo_works(project := Project(home.path))
+    assert collect_sources(project)["source"].item().startswith("Fictional")
+    land_files(project, {"works": [save(home.path / "real.jsonl", work(1))]})
+    assert read_landed(project, "works")["work_id"].to_list() == ["W1"]
+
+
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     home = Home.create(tmp_path_factory.mktemp("research"))
-    land_demo_works(Project(home.path))
     paper = work(7, "NA DE", title=MARKUP, publication_date=str(datetime.now(UTC).date()))
-    assert "Added 1 recent paper" in home.call("research", "--works", save(home.path / "more.jsonl", paper))
+    assert "Added 1 recent paper" in home.call(
+        "research", "--works", save(home.path / "all.jsonl", paper, *fictional_works())
+    )
     return home
 
 
@@ -179,7 +189,7 @@ def test_a_figure_on_the_page_leads_to_its_papers_with_no_request_or_markup(rele
     assert MARKUP in page.locator(".papers:visible").inner_text()
     targets = "links => links.filter(link => !document.querySelector(link.getAttribute('href'))).length"
     assert page.locator("section a").evaluate_all(targets) == 0
-    assert "Fictional sample" in page.inner_text("header") and not noise
+    assert not noise
 
 
 def test_the_notebook_runs(released):

@@ -30,18 +30,26 @@ class Landed:
 
 
 def land_files(project: Project, paths: Mapping[Kind, Sequence[Path]]) -> Landed:
-    """Each file lands whole or not at all, and one that has landed before changes nothing."""
-    landed = Landed()
+    """The files land together, each whole or not at all. One that has landed before changes nothing.
+
+    A file of works that fails beside others leaves a note, so that the rest never pass for the whole corpus.
+    """
+    landed, holes = Landed(), []
     with project.lock(LOCK):
         shelf = Shelf(project.lake)
         for kind, path in ((kind, path) for kind, given in paths.items() for path in given):
             for file, name in files_at(path) or [(path, path.name)]:
                 try:
                     landed.sources.append(read_file(shelf, kind, file, name))
-                    shelf.save(landed.sources[-1])
+                    shelf.sources.pop(f"unread {name}", None)
                 except InputError as error:
                     landed.unread.append(str(error))
-                    landed.missing_works |= kind == "works"
+                    if kind == "works":
+                        note = "could not be read; land it again, or withdraw it"
+                        holes.append(Source(f"unread {name}", name, kind, whole=Haul(), note=note))
+        landed.missing_works = bool(holes)
+        if landed.sources:
+            shelf.save(*landed.sources, *(holes if any(each.kind == "works" for each in landed.sources) else ()))
         landed.recent = sum(_land_recent(project, shelf, each) for each in landed.sources if each.kind == "works")
     return landed
 

@@ -34,12 +34,12 @@ _PEOPLE = ("Ana Lindqvar", "Tomas Okoreh", "Mei Halvorn", "Ravi Denholt", "Sara 
 def land_demo_works(project: Project) -> None:
     """Land the sample. Its works are years old, so none enters the daily report."""
     from tldr_assets.project.research.intake import LOCK
-    from tldr_assets.sources.research.shelf import Haul, Shelf, Source
+    from tldr_assets.sources.research.shelf import SAMPLE, Haul, Shelf, Source
 
     with project.lock(LOCK):
         shelf, haul = Shelf(project.lake), Haul()
         shelf.add(haul, "works", SAMPLE_NAME, (Record(work["id"], work) for work in fictional_works()))
-        shelf.save(Source("sample", SAMPLE_NAME, "works", whole=haul))
+        shelf.save(Source(SAMPLE, SAMPLE_NAME, "works", whole=haul))
 
 
 def fictional_works() -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from tldr_assets.settings.research import ResearchSettings
 from tldr_assets.sources.records import Record
 from tldr_assets.sources.research.openalex import OpenAlex, OpenAlexError, parameters_of
 from tldr_assets.sources.research.parsing import Kind
-from tldr_assets.sources.research.shelf import Haul, Shelf, Source
+from tldr_assets.sources.research.shelf import SAMPLE, Haul, Shelf, Source
 from tldr_assets.sources.research.world_bank import every_record
 
 _POPULATION = "SP.POP.TOTL"
@@ -25,7 +25,10 @@ def chosen_sources(shelf: Shelf, settings: ResearchSettings) -> list[Source]:
     asked = {source.key: source for source, _, _ in _requests(shelf, settings)}
     places = {_PLACES} if settings.openalex.queries else set()
     landed = {key: each for key, each in shelf.sources.items() if not each.fetched or key in {*asked, *places}}
-    return list((landed | asked).values())
+    chosen = landed | asked
+    if any(each.kind == "works" and key != SAMPLE for key, each in chosen.items()):
+        chosen.pop(SAMPLE, None)  # fiction must not count among real works
+    return list(chosen.values())
 
 
 def collect_research(shelf: Shelf, settings: ResearchSettings, fetching: FetchSettings, today: date) -> None:

@@ -22,6 +22,8 @@ Row = dict[str, Any]
 LISTED_AUTHORS = 100
 
 _INLINE_MARKUP = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|scp|span|italic|mml:\w+|jats:\w+)(?:\s[^<>]*)?>|\x00")
+# No coordinate reaches a thousand, so a comma in one is a decimal point.
+_AS_TYPED = str.maketrans(",\N{MINUS SIGN}", ".-")
 _LEVELS = ("subfield", "field", "domain")
 
 
@@ -104,7 +106,7 @@ def parse_institution(record: Json) -> Row:
         "country": _text(fields.get("countrycode") or fields.get("country")),
         **{name: _text(fields.get(name)) for name in ("ror", "region", "city")},
         "type": (_text(fields.get("type")) or "").lower() or None,
-        **{name: _number(fields.get(name), name) for name in _PLACE},
+        **{name: _number(str(fields.get(name, "")).translate(_AS_TYPED), name) for name in _PLACE},
     }
 
 

@@ -17,6 +17,8 @@ from tldr_assets.sources.research.parsing import LAYOUTS, Kind, Row
 from tldr_assets.stores.files import Files
 from tldr_assets.stores.formats import read_document, read_frame, write_document, write_frame
 
+SAMPLE = "sample"  # the key of the demo's works
+
 _LEDGER = "state/research/ledger.json"
 _PARTS = "state/research/parts"
 _ROWS_PER_PART = 10_000
