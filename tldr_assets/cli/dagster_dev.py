@@ -31,7 +31,7 @@ def serve_dagster(project: Project, port: int) -> int:
     click.echo(f"Dagster's UI will be at http://{_HOST}:{port}")
     server = subprocess.Popen(
         [sys.executable, "-m", "dagster", "dev", "-m", _MODULE, "--host", _HOST, "--port", str(port)],
-        cwd=instance,
+        cwd=project.data,  # the UI shows only those executed notebooks that are below it
         env=os.environ | {"DAGSTER_HOME": str(instance), HOME_VARIABLE: str(project.home)},
         start_new_session=True,  # one interrupt, from here, lets it stop its own children in order
     )

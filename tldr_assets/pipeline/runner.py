@@ -7,7 +7,7 @@ import dagster as dg
 
 from tldr_assets.pipeline.automation.daily import daily_job, range_tags
 from tldr_assets.pipeline.factory import build_definitions
-from tldr_assets.pipeline.instance import _QUIET, Launcher, _open_instance, launching  # noqa: F401
+from tldr_assets.pipeline.instance import Launcher, launching
 from tldr_assets.project.build import Build
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lineage import RECIPES

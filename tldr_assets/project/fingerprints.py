@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
-import tldr_assets
 from tldr_assets.digest import digest
 from tldr_assets.project.lineage.recipe import Recipe
 from tldr_assets.settings.project import Settings
@@ -23,7 +22,7 @@ _LOGIC = ("briefing", "landscape", "delivery", "tables", "pipeline/assets")
 @cache
 def code_version() -> str:
     """A hash of the code and word lists that decide what tables hold, so that nobody has to remember to raise it."""
-    package = Path(tldr_assets.__file__).parent
+    package = Path(__file__).parents[1]
     paths = sorted(path for folder in _LOGIC for path in (package / folder).rglob("*.*"))
     return digest(*(path.read_bytes() for path in paths if path.is_file() and "__pycache__" not in path.parts))
 

@@ -1,11 +1,15 @@
 """Commands that make a project or open it in Dagster."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tldr_assets.cli.options import given_home, home_option, open_project
-from tldr_assets.cli.terminal import short_path
+from tldr_assets.cli.terminal import progress_bar, short_path
+
+if TYPE_CHECKING:
+    from tldr_assets.project.folder import Project
 
 _DEMO_FOLDER = Path("tldr-demo")
 
@@ -35,8 +39,21 @@ def demo(folder: Path | None) -> None:
     home = folder or given_home() or _DEMO_FOLDER
     create_demo(home)
     collect_and_build(project := Project(home))
+    _build_sample_releases(project)
     click.echo(f"Every day's reports are in {short_path(project.lake.location('reports'))}")
+    click.echo(f"To read them, with the map, the research landscape and the gaps: tldr-assets serve --home {home}")
     click.echo(f"To see the asset graph and these runs: tldr-assets dev --home {home}")
+
+
+def _build_sample_releases(project: "Project") -> None:
+    from tldr_assets.pipeline.gaps import build_example
+    from tldr_assets.pipeline.research import RESEARCH_ASSETS
+    from tldr_assets.project.research import land_demo_works
+
+    with progress_bar("Building the research and Wikipedia samples"):
+        land_demo_works(project)
+        RESEARCH_ASSETS.execute(project)
+        build_example(project)
 
 
 @click.command()
