@@ -11,6 +11,7 @@ from tldr_assets.errors import StoreError, TldrError
 from tldr_assets.project.build import Build
 from tldr_assets.project.collecting import has_live_sources
 from tldr_assets.project.folder import Project
+from tldr_assets.project.head_start import head_start
 from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, latest_first, map_is_due
 from tldr_assets.project.reading import day_range
@@ -71,7 +72,7 @@ def _without(work: Work, left_out: frozenset[str]) -> Work:
 def _execute(build: Build, work: Work, label: str, tags: Mapping[str, str] | None = None) -> None:
     if not (runs := list(cut_into_runs(work, build))):
         return
-    with progress_bar(label, total=sum(len(run.tables) for run in runs)) as advance:
+    with progress_bar(label, total=sum(len(run.tables) for run in runs)) as advance, head_start(build, runs[0]):
         from tldr_assets.pipeline.runner import open_runner  # a run with nothing to do never imports Dagster
 
         with open_runner(build.project, on_written=advance) as runner:

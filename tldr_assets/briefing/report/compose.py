@@ -17,6 +17,7 @@ _TOP = 3
 _NEAR = 0.75
 _RISING_BURST = 2.0
 _RISING_ARTICLES = 3
+IS_RISING = (pl.col("topic") != OTHER) & (pl.col("burst") >= _RISING_BURST) & (pl.col("originals") >= _RISING_ARTICLES)
 
 
 def compose_reports(
@@ -128,9 +129,7 @@ def _near_misses(matches: pl.DataFrame, ruled: pl.DataFrame) -> pl.DataFrame:
 
 
 def _rising(topic_metrics: pl.DataFrame) -> tuple[RisingTopic, ...]:
-    rising = topic_metrics.filter(
-        pl.col("topic") != OTHER, pl.col("burst") >= _RISING_BURST, pl.col("originals") >= _RISING_ARTICLES
-    )
+    rising = topic_metrics.filter(IS_RISING)
     top = rising.sort(-pl.col("burst"), "topic").head(_TOP)
     return tuple(
         RisingTopic(*row) for row in top.select("topic", "originals", pl.col("expected").round(1), "sources").rows()

@@ -9,6 +9,7 @@ import orjson
 import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 
+from tldr_assets.briefing.report.compose import IS_RISING
 from tldr_assets.project.reading import stored_days
 from tldr_assets.sources.health import HealthLog
 from tldr_assets.tables.intake import CONTENT, REFUSALS
@@ -25,7 +26,6 @@ Days = Annotated[int, Query(ge=1, le=366, description="How many days, back from 
 
 _TOPICS_SHOWN, _REFUSALS_SHOWN = 50, 100
 _HEALTH_DAYS = 14
-_IS_RISING = (pl.col("topic") != OTHER) & (pl.col("burst") >= 2) & (pl.col("originals") >= 3)  # as in a report
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def topic_trends(visit: Visitor, days: Days = 30) -> list[Trend]:
         _latest_days(metrics, days)
         .with_columns(burst=pl.when(pl.col("day") == pl.col("day").max()).then("burst"))
         .group_by("topic")
-        .agg("day", "articles", pl.col("burst").max(), rising=_IS_RISING.any(), total=pl.col("articles").sum())
+        .agg("day", "articles", pl.col("burst").max(), rising=IS_RISING.any(), total=pl.col("articles").sum())
         .sort("total", "topic", descending=[True, False])
     )
     return [
