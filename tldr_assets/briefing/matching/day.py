@@ -13,7 +13,8 @@ from tldr_assets.briefing.matching.learning import Lesson, Teacher
 from tldr_assets.briefing.matching.rules import Rules
 from tldr_assets.briefing.matching.scoring import DECIMALS, Flags, Scored, score_requests
 from tldr_assets.briefing.matching.why import explain
-from tldr_assets.briefing.matching.window import Window
+from tldr_assets.briefing.matching.window import Floats, Window
+from tldr_assets.briefing.reference import ReferencePath
 from tldr_assets.settings.matching import MatchingSettings
 from tldr_assets.tables.matching import MATCHES
 
@@ -50,45 +51,56 @@ def match_day(
     rules = Rules(content)
     named, reference, mentions = names_asked_for(requests["query"], reference, mentions)
     known = KnownNames(reference, mentions, content, window, settings.graph_hops) if any(named) else None
+    teacher = Teacher(ratings, window) if ratings is not None and ratings.height and settings.rating_weight else None
+    # Only learning looks at the scores of earlier days.
+    to_score = np.arange(window.size) if teacher else window.today
     scores = (
         scored
         for batch in requests.iter_slices(_REQUESTS_AT_ONCE)
-        for scored in score_requests(batch, window, settings)
+        for scored in score_requests(batch, window, settings, to_score)
     )
     content_ids = content["content_id"].to_list()
     asked_for = content["content_id"].is_in(list(also)).to_numpy()
-    teacher = Teacher(ratings, window) if ratings is not None and settings.rating_weight else None
     rows = []
     for request, names, scored in zip(requests.drop("vector").iter_rows(named=True), named, scores, strict=True):
         connections = known.evidence(names, request["terms"], scored.shares) if known and names else {}
-        lesson = teacher.lesson(request["reader"], request["request"]) if teacher else None
+        unrated, paths = _with_names(scored.scores[window.today], scored.cut, connections, settings.graph_weight)
+        scored.scores[window.today] = unrated
+        lesson = teacher.lesson(request["reader"], request["request"], scored.scores - scored.cut) if teacher else None
+        todays = scored._replace(scores=unrated)
         rows += [
             (day, request["reader"], request["request"], content_ids[article], *verdict)
-            for article, *verdict in _decide(request, scored, connections, lesson, rules, asked_for, settings)
+            for article, *verdict in _decide(request, todays, paths, lesson, rules, asked_for, settings)
         ]
     return MATCHES.conform(pl.DataFrame(rows, schema=MATCHES.schema, orient="row"))
+
+
+def _with_names(
+    scores: Floats, cut: float, connections: dict[int, Connection], weight: float
+) -> tuple[Floats, dict[int, ReferencePath]]:
+    """The scores with the evidence of names added, and the paths that are worth giving as a reason."""
+    scores, paths = scores.copy(), {}
+    for article, (strength, path) in connections.items():
+        evidence = weight * strength * cut
+        needed = min(evidence, max(cut - scores[article], 0))
+        scores[article] += needed + _BEYOND_THE_CUT * (evidence - needed)
+        if evidence >= _TELLING_CONNECTION * cut:
+            paths[article] = path
+    return scores, paths
 
 
 def _decide(
     request: dict[str, Any],
     scored: Scored,
-    connections: dict[int, Connection],
+    paths: dict[int, ReferencePath],
     lesson: Lesson | None,
     rules: Rules,
     asked_for: Flags,
     settings: MatchingSettings,
 ) -> Iterator[tuple[int, float, bool, float, str | None, str]]:
     """The articles worth keeping for one request, each with its score, relevance, margin, failed rule and why."""
-    scores = scored.scores.copy()
-    paths = {}
-    for article, (strength, path) in connections.items():
-        evidence = settings.graph_weight * strength * scored.cut
-        needed = min(evidence, max(scored.cut - scores[article], 0))
-        scores[article] += needed + _BEYOND_THE_CUT * (evidence - needed)
-        if evidence >= _TELLING_CONNECTION * scored.cut:
-            paths[article] = path
-    lift = settings.rating_weight * lesson.lift if lesson else np.zeros_like(scores)
-    scores += lift
+    lift = settings.rating_weight * lesson.lift if lesson else np.zeros_like(scored.scores)
+    scores = scored.scores + lift
     if lesson:  # known news goes last, but isn't hidden: it may have changed
         scores -= _KNOWN_NEWS * lesson.familiar * (scores - scored.cut).clip(0)
     scores, margins = scores.round(DECIMALS), (scores - scored.cut).round(DECIMALS)

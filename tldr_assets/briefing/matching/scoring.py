@@ -21,7 +21,7 @@ DECIMALS = 6
 _UNRELATED_COSINE = 0.05
 
 # Words
-_SHORT_REQUEST = 4
+_SHORT_REQUEST = 3.5
 _USUAL_RARITY = 4.0
 _LEAST_AFFINITY, _TELLING_AFFINITY = 0.05, 0.15
 _AFFINITY_DOUBT = 1.0
@@ -43,7 +43,7 @@ _FAIRLY_BROAD, _NEARLY_BROAD = 0.8, 0.55
 
 
 class Scored(NamedTuple):
-    """One request against the day's articles. `shares` and the rows of `uses` follow the request's terms."""
+    """One request against the window. `uses` has a row for each term, as `shares` does, and the day's articles."""
 
     scores: Floats
     cut: float
@@ -51,8 +51,8 @@ class Scored(NamedTuple):
     uses: Flags
 
 
-def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSettings) -> list[Scored]:
-    """Nothing is scaled to the day's best article, so a day with no answer has no high score."""
+def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSettings, rows: Indices) -> list[Scored]:
+    """Only the articles at `rows` get scores. None is scaled to the best, so a day with no answer has no high score."""
     vectors = to_matrix(requests["vector"]).astype(np.float64)
     usual = vectors @ window.centre + _UNRELATED_COSINE * IMAGINED_ARTICLES / (window.size + IMAGINED_ARTICLES)
     meaning = vectors @ window.vectors.T - usual[:, None]
@@ -83,8 +83,10 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     first = (meaning + settings.word_weight * credit * words).round(DECIMALS)
     seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
     best = np.take_along_axis(first, seeds, axis=1)
-    feedback = credit[:, window.today] * _likeness_to(seeds, best, window)
-    total = first[:, window.today] + settings.feedback_weight * feedback
+    total = np.full_like(first, np.nan)
+    total[:, rows] = first[:, rows] + settings.feedback_weight * credit[:, rows] * _likeness_to(
+        seeds, best, window, rows
+    )
 
     bounds = np.searchsorted(owners, np.arange(1, requests.height))
     breadth, full_cuts = requests["breadth"].to_numpy(), _cuts(best, settings.cut)
@@ -92,7 +94,7 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     cuts = full_cuts * (1 - relief)
     # Tennis is sport, but isn't football: short of a whole section, relief needs a word of it, and its place.
     withheld = full_cuts * (relief - np.interp(breadth, [_NEARLY_BROAD, 1], [0, _BREADTH_RELIEF]))
-    total -= withheld[:, None] * unanchored[:, window.today]
+    total -= withheld[:, None] * unanchored
     uses = present[:, window.today].astype(bool).toarray()
     return list(map(Scored, total, cuts.tolist(), np.split(shares, bounds), np.split(uses, bounds)))
 
@@ -122,8 +124,8 @@ def _missing_sides(present: "csr_array", owners: Indices, sides: Indices) -> Ite
         yield request, present[one].sum(axis=0) == 0, present[other].sum(axis=0) == 0
 
 
-def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
-    """How like the request's best matches each of the day's articles is. Weak seeds count for little or nothing."""
+def _likeness_to(seeds: Indices, scores: Floats, window: Window, rows: Indices) -> Floats:
+    """How like the request's best matches each article at `rows` is. Weak seeds count for little or nothing."""
     from scipy.sparse import csr_array
 
     weights = (scores - _SEED_FLOOR).clip(0)
@@ -131,12 +133,12 @@ def _likeness_to(seeds: Indices, scores: Floats, window: Window) -> Floats:
     starts = np.arange(len(seeds) + 1) * seeds.shape[1]
     blend = csr_array((weights.ravel(), seeds.ravel(), starts), (len(seeds), window.size))
 
-    articles = window.vectors[window.today] - window.centre
+    articles = window.vectors[rows] - window.centre
     by_meaning = (blend @ window.vectors - weights.sum(axis=1)[:, None] * window.centre) @ articles.T
     used = np.unique(seeds)
-    by_words = (window.todays_tfidf @ (blend[:, used] @ window.tfidf(used)).T).T.toarray()
+    by_words = (window.tfidf(rows) @ (blend[:, used] @ window.tfidf(used)).T).T.toarray()
     # A seed may not vouch for itself.
-    own = blend[:, window.today].toarray() * (1 + _FEEDBACK_BY_MEANING * (articles**2).sum(axis=1))
+    own = blend[:, rows].toarray() * (1 + _FEEDBACK_BY_MEANING * (articles**2).sum(axis=1))
     likeness: Floats = by_words + _FEEDBACK_BY_MEANING * by_meaning - own
     return likeness
 

@@ -20,9 +20,9 @@ IMAGINED_ARTICLES = 25
 _IMAGINED_TERM_SHARE = 0.01
 
 # BM25's k1 and b.
-_SATURATION, _LENGTH_EFFECT = 1.0, 0.5
+_SATURATION, _LENGTH_EFFECT = 0.7, 0.5
 # An article's first terms, its headline and lead, count this many times.
-_LEAD_TERMS, _LEAD_WEIGHT = 12, 2.5
+_LEAD_TERMS, _LEAD_WEIGHT = 20, 2.5
 
 
 class Window:
@@ -52,11 +52,14 @@ class Window:
         self.centre: Floats = self.vectors.sum(axis=0) / (self.size + IMAGINED_ARTICLES)
 
         used, counts = (terms[name].explode().drop_nulls() for name in ("terms", "counts"))
-        self._vocabulary = used.dtype if isinstance(used.dtype, pl.Enum) else _vocabulary_of(used)
-        columns = used.cast(self._vocabulary).to_physical().cast(pl.Int32).to_numpy()
+        vocabulary = used.dtype
+        if not isinstance(vocabulary, pl.Enum):
+            used = used.cast(vocabulary := _vocabulary_of(used))
+        self._vocabulary = vocabulary.categories
+        columns = used.to_physical().cast(pl.Int32).to_numpy()
         starts = np.concatenate([[0], terms["terms"].list.len().to_numpy().cumsum()]).astype(np.int32)
         # The last column stands for every term that no article has.
-        shape = (terms.height, len(self._vocabulary.categories) + 1)
+        shape = (terms.height, len(self._vocabulary) + 1)
         rows = distinct["terms_row"].to_numpy()
         # A row's terms stay in their order of first use.
         given = csr_array((counts.to_numpy(), columns, starts), shape)
@@ -64,8 +67,8 @@ class Window:
         self.rarity = self._rarity_of(np.bincount(self._counts.indices, minlength=shape[1]))
 
         lengths = terms["counts"].list.sum().to_numpy()[rows]
-        self._damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(lengths.mean(), 1))
-        self.todays_tfidf = self.tfidf(self.today)
+        self._usual_length = max(lengths.mean(), 1)
+        self._damping = self._damping_at(lengths)
 
     def tfidf(self, rows: Indices) -> "csr_array":
         words: csr_array = self._counts[rows]
@@ -91,13 +94,43 @@ class Window:
         return present, self._rarity_of(np.diff(present.indptr))
 
     def columns_of(self, terms: pl.Series) -> Indices:
-        known = terms.cast(self._vocabulary, strict=False).to_physical().cast(pl.Int64)
-        return known.fill_null(len(self.rarity) - 1).to_numpy()
+        places = self._vocabulary.search_sorted(terms)
+        known = self._vocabulary.extend_constant(None, 1).gather(places).eq_missing(terms)
+        return np.where(known.to_numpy(), places.to_numpy(), len(self._vocabulary)).astype(np.intp)
 
     def saturate(self, counts: Floats, rows: Indices) -> Floats:
         """How present something is in the articles at `rows`, from 0 to 1, given how often each has it."""
         present: Floats = counts / (counts + self._damping[rows])
         return present
+
+    def presence_in(self, counts: "csr_array") -> "csr_array":
+        """The same for every term of any articles."""
+        damping = np.repeat(self._damping_at(counts.sum(axis=1)), np.diff(counts.indptr))
+        return type(counts)((counts.data / (counts.data + damping), counts.indices, counts.indptr), counts.shape)
+
+    def counts_beside(self, others: pl.DataFrame) -> tuple["csr_array", "csr_array", Floats]:
+        """The window's counts and those of other articles, with further columns for new terms; and every rarity."""
+        from scipy.sparse import csr_array
+
+        used, counts = (others[name].explode().drop_nulls() for name in ("terms", "counts"))
+        columns, unknown = self.columns_of(used), len(self.rarity) - 1
+        new = np.flatnonzero(columns == unknown)
+        columns[new] += used.gather(new).rank("dense").to_numpy()
+        rarity = np.pad(self.rarity, (0, columns.max(initial=unknown) - unknown), "edge")
+        starts = np.concatenate([[0], others["terms"].list.len().to_numpy().cumsum()]).astype(np.int32)
+        own = self._counts
+        # Sorted copies, or SciPy might sort the window's own rows in place.
+        return (
+            csr_array((own.data, own.indices, own.indptr), (self.size, len(rarity))).sorted_indices(),
+            csr_array(
+                (counts.to_numpy(), columns.astype(np.int32), starts), (others.height, len(rarity))
+            ).sorted_indices(),
+            rarity,
+        )
+
+    def _damping_at(self, lengths: Floats) -> Floats:
+        damping: Floats = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / self._usual_length)
+        return damping
 
     def _rarity_of(self, holders: Indices) -> Floats:
         imagined = IMAGINED_ARTICLES * _IMAGINED_TERM_SHARE
@@ -117,7 +150,13 @@ def _vocabulary_of(used: pl.Series) -> pl.Enum:
 
 def weigh(counts: "csr_array", rarity: Floats) -> "csr_array":
     """TF-IDF, with each row at unit length."""
-    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-    weights = (1 + np.log(counts.data, dtype=np.float64)) * rarity[counts.indices]
+    damped = 1 + np.log(counts.data, dtype=np.float64)
+    return unit_rows(type(counts)((damped, counts.indices, counts.indptr), counts.shape), rarity)
+
+
+def unit_rows(articles: "csr_array", worth: Floats) -> "csr_array":
+    """With each term's column multiplied by its worth."""
+    rows = np.repeat(np.arange(articles.shape[0]), np.diff(articles.indptr))
+    weights = articles.data * worth[articles.indices]
     weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-    return type(counts)((weights, counts.indices, counts.indptr), counts.shape)
+    return type(articles)((weights, articles.indices, articles.indptr), articles.shape)

@@ -51,7 +51,7 @@ def asking(*requests):
 
 @pytest.fixture(scope="module")
 def match(encoder):
-    def match(requests, news, *, earlier=(), known=(), rated=(), **chosen):
+    def match(requests, news, *, earlier=(), known=(), rated=(), also=(), **chosen):
         old = articles(*(text for text, _ in rated))
         ratings = embed_articles(old, encoder, EMBEDDINGS.empty()).hstack(article_terms(old)["terms", "counts"])
         kinds = pl.Series([kind for _, kind in rated], dtype=pl.String)
@@ -68,6 +68,7 @@ def match(encoder):
             reference=reference,
             ratings=ratings.with_columns(reader=pl.lit("ana"), request=pl.lit("r0"), kind=kinds),
             settings=MatchingSettings(**chosen),
+            also=also,
         )
 
     return match
@@ -262,6 +263,40 @@ def test_unwanted_articles_take_their_like_away_and_leave_the_rest(match):
     rated = [("Crude palm oil prices rose as Malaysian plantations reported a poor harvest.", "not_relevant")]
     assert relevant(match([ON_OIL], news)) == ["c000", "c001"]
     assert relevant(match([ON_OIL], news, rated=rated)) == ["c000"]
+
+
+BARRELS = [
+    ("Brent slid as Riyadh shipped more barrels.", "useful"),
+    ("Norland will pump fewer barrels from its northern field.", "useful"),
+    ("Refiners bought two million barrels from the reserve.", "useful"),
+    ("A pipeline leak cost Sudland thousands of barrels.", "useful"),
+    ("Palm oil prices rose on a poor harvest.", "not_relevant"),
+]
+
+
+def test_ratings_also_learn_from_the_unrated_articles_that_clearly_answer(match):
+    news = ["Tankers loaded at the Skarv terminal.", *OTHER_NEWS]
+    about_oil = [f"OPEC crude oil: tankers loaded {n} barrels at the Skarv terminal." for n in ("few", "more", "no")]
+    about_art = [f"Art show: tankers loaded {n} paintings at the Skarv terminal." for n in ("few", "more", "no")]
+
+    after_oil, after_art = (
+        match([ON_OIL], news, earlier=earlier, rated=BARRELS, also=["c000"], feedback_weight=0)["margin"][0]
+        for earlier in (about_oil, about_art)
+    )
+    assert after_oil > after_art + 0.05
+
+
+def test_ratings_find_nothing_on_a_day_with_no_answer(match):
+    assert relevant(match([ON_OIL], OTHER_NEWS, rated=BARRELS)) == []
+    wordless = match([ON_OIL], ["It is what it is.", OIL], rated=[*BARRELS, ("So it was.", "not_relevant")])
+    assert relevant(wordless) == ["c001"]
+
+
+def test_one_requests_ratings_leave_another_request_alone(match):
+    news = [OIL, *OTHER_NEWS]
+    rated, unrated = (match([ON_OIL, "Teachers' pay"], news, earlier=[OIL], rated=given) for given in (BARRELS, []))
+    assert rated.filter(request="r1").equals(unrated.filter(request="r1"))
+    assert not rated.filter(request="r0").equals(unrated.filter(request="r0"))
 
 
 def test_known_news_goes_last_but_is_not_hidden(match):
