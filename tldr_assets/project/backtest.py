@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from tldr_assets.briefing.entries import compose_entries
 from tldr_assets.briefing.matching import embed_requests
 from tldr_assets.briefing.matching.window import with_one_vocabulary
+from tldr_assets.briefing.prose.article import Article
 from tldr_assets.errors import NotFoundError
 from tldr_assets.project.build import Build
 from tldr_assets.project.citations import choose, plain
@@ -76,8 +79,10 @@ def backtest(
     row = {"day": days[0], "reader": reader, "request": request.title, "position": position}
     written = pl.DataFrame([row | request.model_dump(mode="json", exclude={"title"})])
     trial = _Trial(REQUESTS.typed(embed_requests(written, project.encoder)))
-    for at in range(0, len(days), _DAYS_AT_ONCE):
-        trial.run(Build(project), days[at : at + _DAYS_AT_ONCE])
+    # One request makes products too small to share out, and the idle threads would spin.
+    with threadpool_limits(1, "blas"):
+        for at in range(0, len(days), _DAYS_AT_ONCE):
+            trial.run(Build(project), days[at : at + _DAYS_AT_ONCE])
     is_new = request.title not in titles
     return Backtest(reader, request, is_new, tuple(days), tuple(trial.gained), tuple(trial.lost), tuple(trial.kept))
 
@@ -95,6 +100,7 @@ class _Trial:
     def run(self, build: Build, days: list[date]) -> None:
         span = sorted({at for day in days for at in window(day, build.settings)})
         terms = with_one_vocabulary(build.project.store(TERMS.role).read(TERMS, span)).rechunk()
+        read = cache(Article)
         for day in span:
             if day not in self._matches:
                 self._matches[day] = build.read(MATCHES, [day]).filter(self._own)
@@ -113,6 +119,7 @@ class _Trial:
                 **stored_inputs(build, REPORT_ENTRIES, day, given),
                 settings=build.settings.entries.model_copy(update={"in_full": 0}),  # summaries aren't compared
                 edits=[edit for edit in rulings_up_to(build, day) if edit.reader == request["reader"].item()],
+                read=read,
             )
             self._compare(build.read(REPORT_ENTRIES, [day]).filter(self._own), after, build.read(CONTENT, [day]))
 

@@ -1,7 +1,7 @@
 """One day's entries for every reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -10,6 +10,7 @@ import polars as pl
 
 from tldr_assets.briefing.edits import Edit, rulings
 from tldr_assets.briefing.entries.history import History, Match, Story
+from tldr_assets.briefing.prose.article import Article
 from tldr_assets.briefing.prose.novelty import new_sentences
 from tldr_assets.briefing.prose.sentences import body_sentences, shorten
 from tldr_assets.briefing.prose.summaries import choose_sentences
@@ -42,8 +43,12 @@ def compose_entries(
     mentions: pl.DataFrame,
     settings: EntrySettings,
     edits: Sequence[Edit] = (),
+    read: Callable[[str, str, str], Article] = Article,
 ) -> pl.DataFrame:
-    """Rows of `report_entries`, from the day's requests and the other frames and edits of the day and its look-back."""
+    """Rows of `report_entries`, from the day's requests and the other frames and edits of the day and its look-back.
+
+    To compose many days, give a `read` that remembers: each article is then taken apart only once.
+    """
     asked = {(reader, title): query or title for reader, title, query in requests["reader", "request", "query"].rows()}
     ruled = rulings(edits, stories)
     scored = (
@@ -67,6 +72,7 @@ def compose_entries(
         content=content,
         mentions=mentions,
         rulings=ruled,
+        read=read,
     )
     items = defaultdict(list)
     for story in history.today:

@@ -1,7 +1,7 @@
 """What each reader has been told of a story, worked out from the look-back's matches alone."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ class History:
         content: pl.DataFrame,
         mentions: pl.DataFrame,
         rulings: Mapping[tuple[str, str], Edit],
+        read: Callable[[str, str, str], Article],
     ) -> None:
         """`today` and `earlier` have the fields of `Match`, best first."""
         links = story_links.sort("earlier_day", "similarity", "earlier_story_id", descending=True)
@@ -54,7 +55,7 @@ class History:
         self._older = set(links.filter(~pl.col("earlier_story_id").is_in(stories["story_id"].implode()))["story_id"])
         self._rulings = rulings
         self._has_drops = {edit.reader for edit in rulings.values() if edit.action == "drop"}
-        self._articles = _read(content.join(in_play, on=_ARTICLE, how="semi"), mentions)
+        self._articles = _read(content.join(in_play, on=_ARTICLE, how="semi"), mentions, read)
         self._first_news: dict[tuple[Article, tuple[Article, ...]], str | None] = {}
         self._withheld: dict[Match, bool] = {}
 
@@ -125,9 +126,11 @@ def _by_story(matches: pl.DataFrame) -> dict[tuple[str, str], Story]:
     return {key: tuple(group) for key, group in grouped.items()}
 
 
-def _read(content: pl.DataFrame, mentions: pl.DataFrame) -> dict[tuple[date, str], Article]:
+def _read(
+    content: pl.DataFrame, mentions: pl.DataFrame, read: Callable[[str, str, str], Article]
+) -> dict[tuple[date, str], Article]:
     names = mentions.join(content, on=_ARTICLE, how="semi").group_by(_ARTICLE).agg(names=pl.col("text").str.join("\n"))
     named = content.join(names, on=_ARTICLE, how="left")
     rows = named.select(*_ARTICLE, "title", "text", pl.col("names").fill_null("")).rows()
-    texts = {(title, text): Article(title, text, names) for _, _, title, text, names in rows}
+    texts = {(title, text): read(title, text, names) for _, _, title, text, names in rows}
     return {(day, content_id): texts[title, text] for day, content_id, title, text, _ in rows}

@@ -1,15 +1,12 @@
 """What an article says that a reader has not been told. In doubt, a sentence is news."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse, pairwise
 
-from tldr_assets.briefing.prose.article import Article
+from tldr_assets.briefing.prose.article import LONGEST, Article, Claims
 from tldr_assets.briefing.prose.sentences import is_whole
 from tldr_assets.briefing.prose.wording import MAYBE, NOT, PASSIVE, WEEKDAYS, is_number, is_outcome
-
-Claims = tuple[str, ...]
 
 # A rewording may put other words for this share of a sentence's.
 _REWORDED = 1 / 3
@@ -19,12 +16,8 @@ _SOURCES = 3
 _PHRASE = 3
 # In a sentence of fewer words than this, such as a headline, every one counts.
 _TERSE = 6
-# Text that runs on for longer than this is not compared word by word.
-_LONGEST = 300
 # These matter only in place of something else.
 _INCIDENTAL = WEEKDAYS | {MAYBE, PASSIVE}
-# What follows one of these adds to a sentence, and takes nothing back.
-_GOES_ON = re.compile(r";|,? (?:and|which|while|because)\b|, (?:who|where|with)\b")
 
 
 def new_sentences(article: Article, told: Sequence[Article]) -> Iterator[str]:
@@ -52,25 +45,22 @@ class _Memory:
     def __init__(self, told: Sequence[Article]) -> None:
         self._told = told
 
-    @cached_property
-    def _verbatim(self) -> set[str]:
-        return {line for earlier in self._told for line in (earlier.title, *earlier.body)}
+    def _has_verbatim(self, line: str) -> bool:
+        return any(line == earlier.title or line in earlier.body for earlier in self._told)
 
     @cached_property
     def _sentences(self) -> list[Claims]:
-        lines = ((earlier, line) for earlier in self._told for line in (earlier.title, *earlier.body) if line)
-        return [claims for earlier, line in lines for claims in _statements(earlier, line)]
+        return [claims for earlier in self._told for claims in earlier.statements]
 
-    @cached_property
-    def _keys(self) -> frozenset[str]:
-        return frozenset().union(*self._sentences)
+    def _untold(self, keys: set[str]) -> set[str]:
+        return {key for key in keys if not any(key in earlier.keys for earlier in self._told)}
 
     def lacks(self, sentence: str, article: Article) -> bool:
-        if sentence in self._verbatim or not (claims := article.claims(sentence)):
+        if self._has_verbatim(sentence) or not (claims := article.claims(sentence)):
             return False
         keys = set(claims)
-        unknown = keys - self._keys - _INCIDENTAL
-        if len(claims) > _LONGEST or len(unknown) > _REWORDED * len(keys) or unknown & article.names:
+        unknown = self._untold(keys) - _INCIDENTAL
+        if len(claims) > LONGEST or len(unknown) > _REWORDED * len(keys) or unknown & article.names:
             return True
         sources = self._sources(keys)
         if not sources or _changes_a_fact(claims, sources) or self._reverts(keys):
@@ -79,12 +69,12 @@ class _Memory:
         return bool(added) and not _stand_for_told_words(added, claims, sources[0])
 
     def is_corrected_by(self, line: str, article: Article) -> bool:
-        if line in self._verbatim or not (claims := article.claims(line)):
+        if self._has_verbatim(line) or not (claims := article.claims(line)):
             return False
         sources = self._sources(set(claims))
-        if not sources or len(claims) > _LONGEST:
+        if not sources or len(claims) > LONGEST:
             return False
-        return _changes_a_fact(claims, sources) or any(map(is_outcome, set(claims) - self._keys))
+        return _changes_a_fact(claims, sources) or any(map(is_outcome, self._untold(set(claims))))
 
     def _reverts(self, keys: set[str]) -> bool:
         """Whether the latest article said the same with another outcome: closed, reopened, then closed again."""
@@ -106,18 +96,6 @@ class _Memory:
             sources.append(sentence)
             wanted -= covered
         return sources
-
-
-def _statements(article: Article, line: str) -> Iterator[Claims]:
-    """The line's claims, after those of each opening clause that a later `would` or `not` has no hold on."""
-    whole = article.claims(line)
-    if (qualifiers := {MAYBE, NOT}.intersection(whole)) and len(whole) <= _LONGEST:
-        for joint in _GOES_ON.finditer(line):
-            opening = article.claims(line[: joint.start()])
-            if qualifiers.issubset(opening):
-                break
-            yield opening
-    yield whole
 
 
 def _stand_for_told_words(added: set[str], claims: Claims, closest: Claims) -> bool:
