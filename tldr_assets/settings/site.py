@@ -7,8 +7,9 @@ from tldr_assets.settings.section import Many, Section, Text
 
 class SiteSettings(Section):
     hosts: Many[Text] = Field(
-        (), description="The host names that readers reach the site by. With any, every reader must log in."
+        default=(), description="The host names that readers reach the site by. With any, every reader must log in."
     )
     analysts: Many[Text] = Field(
-        (), description="The readers who, once logged in, may see and edit everyone's reports, and approve editions."
+        default=(),
+        description="The readers who, once logged in, may see and edit everyone's reports, and approve editions.",
     )
