@@ -1,4 +1,5 @@
 from datetime import date
+from typing import Any
 
 import polars as pl
 
@@ -23,6 +24,6 @@ def story_links(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
 
 
 @each_day(REPORT_ENTRIES)
-def report_entries(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+def report_entries(step: Step, day: date, **frames: Any) -> pl.DataFrame:
     """New stories and updates, with quoted sentences. A repeat with nothing new is left out."""
     return compose_entries(day, **frames, settings=step.settings.entries, edits=rulings_up_to(step.build, day))
