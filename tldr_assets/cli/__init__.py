@@ -1,5 +1,7 @@
 """The `tldr-assets` command."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -26,6 +28,10 @@ class _Commands(click.Group):
 @home_option
 def main() -> None:
     """A tailored daily report: the few things each reader asked to know, once, with the evidence."""
+    # Dagster's import makes objects that live as long as the process. Searching them for garbage again and again, and
+    # once more at exit, is about a tenth of an ordinary day's run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 _found = discover("tldr_assets.cli.commands", click.Command)
