@@ -1,4 +1,4 @@
-"""Days on which the writing model failed stay stale, so that a later run asks it again."""
+"""Which days get written summaries. Those on which the model failed stay stale, so that a later run asks again."""
 
 import uuid
 from collections.abc import Collection
@@ -7,14 +7,34 @@ from typing import TYPE_CHECKING
 
 from tldr_assets.digest import digest
 from tldr_assets.sources.models import folder_version
+from tldr_assets.stores.formats import read_document, write_document
 from tldr_assets.tables.written import WRITTEN_SUMMARIES
 
 if TYPE_CHECKING:
     from tldr_assets.project.build import Build
 
+_START = "state/writing.json"
 _OWED = "models/writing-failed"
 # A model that stays down must not make every run rebuild the whole history.
 _TRIED_AGAIN_FOR = timedelta(days=7)
+
+
+def record_start(build: "Build") -> date | None:
+    """The first day to write for. Unless `since` says otherwise, a new or changed model starts at the latest built day.
+
+    Every stored day is rebuilt after such a change, and an endpoint may charge for each of their entries.
+    """
+    settings, lake = build.settings.writing, build.project.lake
+    if not settings.model or settings.since:
+        lake.delete(_START)
+        return settings.since
+    version = folder_version(settings.model, build.project.home)
+    writer = digest(settings.endpoint, settings.model, version, settings.max_characters)
+    if (start := read_document(lake, _START)) and start["writer"] == writer:
+        return date.fromisoformat(start["day"])
+    if latest := max(build.days_with_input(WRITTEN_SUMMARIES) or build.landed, default=None):
+        write_document(lake, _START, {"writer": writer, "day": latest.isoformat()})
+    return latest
 
 
 def writing_state(build: "Build", day: date) -> str:

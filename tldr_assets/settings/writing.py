@@ -18,7 +18,10 @@ class WritingSettings(Section):
         default=None, description="An OpenAI-compatible API's base URL, which is sent the reported articles."
     )
     api_key: SecretStr | None = Field(default=None, description="Best given as `TLDR_ASSETS_WRITING__API_KEY`.")
-    since: date | None = Field(default=None, description="The first day to write for; by default, every stored day.")
+    since: date | None = Field(
+        default=None,
+        description="The first day to write for; by default, the latest built day when the model is set or changed.",
+    )
     max_characters: int = Field(default=4000, ge=200, description="How much of an article the model is given.")
     timeout: float = Field(default=60, gt=0, description="How many seconds the endpoint has for one summary.")
 

@@ -1,6 +1,6 @@
 import json
 import threading
-from datetime import date
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -96,6 +96,13 @@ def test_a_prompt_is_sent_once_and_only_for_full_entries():
     assert len(prompts) == 1
 
 
+def test_an_earlier_day_keeps_its_summary_while_the_article_supports_it():
+    first, later = written(lambda prompt: TREATY, {}), DAY + timedelta(1)
+    assert written(pytest.fail, {}, known=first, since=later).equals(first)
+    revised = written(pytest.fail, {"text": "Sudland signed the treaty."}, known=first, since=later)
+    assert revised.select("text", "outcome").rows() == [(None, "rejected")]
+
+
 def test_an_update_is_written_from_what_is_new_alone():
     update = {"status": "update", "text": f"{TREATY} Then it withdrew.", "sentences": ["Then it withdrew."]}
     assert written(lambda prompt: TREATY, update)["outcome"].to_list() == ["rejected"]
@@ -151,6 +158,26 @@ def test_the_report_ships_while_the_endpoint_is_down_and_a_later_run_writes(home
     assert (path, authorization, question["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "tiny-writer")
     assert "Rovers" not in str(question)
     assert not [path for path in home.path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_stored_days_are_not_sent_unless_since_asks_for_them(home, endpoint):
+    days = [MONDAY + timedelta(10 * at) for at in range(4)]
+    endpoint.answer = 200, completion(REWORDED)
+
+    def run(*new_days, **writing):
+        for day in new_days:
+            home.drop(day, {"title": OIL_CUT["title"], "text": f"{OIL_CUT['text']} It was {day}."})
+        endpoint.asked.clear()
+        home.configure(writing={"endpoint": endpoint.url, **writing} if writing else {}).call("run")
+        return len(endpoint.asked), home.load("written_summaries", days[0], days[-1]).select("day", "model").rows()
+
+    assert run(*days[:2], model="a") == (1, [(days[1], "a")])
+    assert run(days[2], model="a") == (1, [(days[1], "a"), (days[2], "a")])
+    assert run(model="b") == (1, [(days[1], "a"), (days[2], "b")])
+    assert run(days[3]) == (0, [])
+    assert run(model="b") == (1, [(days[3], "b")])
+    assert not home.stale()
+    assert run(model="b", since=str(days[1])) == (2, [(day, "b") for day in days[1:]])
 
 
 def test_doctor_tries_the_endpoint(home, endpoint):

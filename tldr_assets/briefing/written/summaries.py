@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -39,15 +40,19 @@ def write_summaries(
     *,
     model_version: str = "",
 ) -> pl.DataFrame:
-    """Rows of `written_summaries`. A prompt that the `known` rows have a reply to is not sent again."""
+    """Rows of `written_summaries`. A prompt that the `known` rows have a reply to is not sent again.
+
+    Nothing is sent for days before `settings.since`, which keep the replies that they had.
+    """
     replies: dict[str, str] = dict(known.select("digest", "reply").drop_nulls().iter_rows())
     wanted = (
-        entries.filter(pl.col("in_full"), pl.col("day") >= settings.since if settings.since else True)
+        entries.filter("in_full")
         .join(content.select("day", "content_id", "title", "text").filter(pl.col("text") != ""), ["day", "content_id"])
         .sort("day", "rank", "reader", descending=[True, False, False])
     )
-    rows, failures = [], list[str]()
-    for entry in wanted.iter_rows(named=True):
+    early = pl.col("day") < (settings.since or date.min)
+    rows, failures = _kept(wanted.filter(early), known, settings), list[str]()
+    for entry in wanted.filter(~early).iter_rows(named=True):
         source = _source(entry, settings.max_characters)
         prompt = _PROMPT.format(request=entry["request"], source=source)
         key = digest(settings.endpoint, settings.model, model_version, prompt)
@@ -60,6 +65,15 @@ def write_summaries(
         verdict = _judge(replies[key], source) if key in replies else {"outcome": "failed", "cause": failures[-1]}
         rows.append(entry | {"model": settings.model, "digest": key, "reply": replies.get(key), "text": None} | verdict)
     return WRITTEN_SUMMARIES.conform(pl.DataFrame(rows, schema=WRITTEN_SUMMARIES.schema))
+
+
+def _kept(entries: pl.DataFrame, known: pl.DataFrame, settings: WritingSettings) -> list[dict[str, Any]]:
+    """The replies are checked again, since an article may have been revised."""
+    replies = known.drop("text", "outcome", "cause").drop_nulls("reply")
+    return [
+        entry | {"text": None} | _judge(entry["reply"], _source(entry, settings.max_characters))
+        for entry in entries.join(replies, ["day", "reader", "story_id", "content_id"]).iter_rows(named=True)
+    ]
 
 
 def _source(entry: dict[str, Any], limit: int) -> str:
