@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 # Scripts written without spaces are split into single characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--{_UNSPACED}]+"
+_LETTER = rf"[\p{{L}}\p{{M}}--{_UNSPACED}]"
+# A word parts from its number, so COVID19 is COVID-19. A code such as G7 or H5N1 stays whole.
+WORD = rf"[{_UNSPACED}]|{_LETTER}{{3,}}|[{_LETTER}\p{{N}}]+"
 
 _STOP_WORDS = """
     a about after again all also am an and any are as at be because been before being between both but by can could

@@ -7,7 +7,7 @@ from tldr_assets.settings.section import Section, Text
 
 class MatchingSettings(Section):
     cut: float = Field(
-        default=0.58,
+        default=0.6,
         gt=0,
         le=2,
         description="The score that makes an article relevant, before it is fitted to each request. Higher shows less.",

@@ -23,6 +23,7 @@ REQUESTS = Table(
         Column("weights", pl.List(pl.Float32), "How much of the request's meaning each word carries, up to 1."),
         Column("sides", pl.List(pl.Int8), "Where both sides are needed (`Floods in Norland`), each word's: 1, 2 or 0."),
         Column("is_list", pl.Boolean, "Whether it lists subjects, any of which will do."),
+        Column("is_outline", pl.Boolean, "Whether it names so many aspects of its subject that no article has all."),
         Column("breadth", pl.Float64, "From 0 for a particular subject to 1 for a whole section, such as sport."),
     ),
 )

@@ -104,7 +104,12 @@ def items_in(subject: str) -> list[str]:
     """The things that a subject such as `Earthquakes, floods and wildfires` lists; else just the subject."""
     if len(subject.split()) > _LONGEST_LIST or " between " in f" {subject.partition(',')[0]}":
         return [subject]
-    return [item.strip(" .") for item in _LIST_BREAK.split(subject) if _LETTER.search(item)] or [subject]
+    return parts_of(subject)
+
+
+def parts_of(subject: str) -> list[str]:
+    """Its items or clauses."""
+    return [part.strip(" .") for part in _LIST_BREAK.split(subject) if _LETTER.search(part)] or [subject]
 
 
 def parties_in(subject: str) -> list[str]:

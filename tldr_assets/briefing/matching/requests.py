@@ -6,15 +6,17 @@ import numpy as np
 import polars as pl
 
 from tldr_assets.briefing.embed import Encoder, Vectors, to_column
-from tldr_assets.briefing.matching.phrasing import Phrasing, items_in, parties_in, place_in, read_request
+from tldr_assets.briefing.matching.phrasing import Phrasing, items_in, parties_in, parts_of, place_in, read_request
 from tldr_assets.briefing.matching.sections import SECTIONS
 from tldr_assets.briefing.terms import WORD, words_and_stems
 from tldr_assets.tables.matching import REQUESTS
 
-_DERIVED = ("vector", "model", "query", "words", "terms", "weights", "sides", "is_list", "breadth")
+_DERIVED = ("vector", "model", "query", "words", "terms", "weights", "sides", "is_list", "is_outline", "breadth")
 _RELATED_TITLE = 0.2
 _EXAMPLES_WEIGHT = 0.7
 _LEAST_WEIGHT = 0.02
+# The fewest clauses, and terms, that make a request an outline of its subject's aspects.
+_OUTLINE_PARTS, _OUTLINE_TERMS = 3, 7
 
 # Cosines to the nearest section's name.
 _NARROW, _PART_OF_A_SECTION, _A_SECTION = 0.48, 0.64, 0.78
@@ -68,6 +70,7 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
         .group_by("row")
         .agg(words="written", terms="term", weights="weight", sides="side")
     )
+    has_aspects = pl.Series([len(parts_of(phrasing.subject)) >= _OUTLINE_PARTS for phrasing in phrasings])
     return (
         pl.DataFrame([to_column(vectors), queries])
         .with_columns(
@@ -78,6 +81,7 @@ def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:
         .with_row_index("row")
         .join(listed, on="row", how="left", maintain_order="left")
         .with_columns(pl.col("words", "terms", "weights", "sides").fill_null([]))
+        .with_columns(is_outline=pl.lit(has_aspects) & (pl.col("terms").list.len() >= _OUTLINE_TERMS))
         .select(_DERIVED)
     )
 

@@ -23,6 +23,7 @@ _UNRELATED_COSINE = 0.05
 # Words
 _SHORT_REQUEST = 3.5
 _USUAL_RARITY = 4.0
+_USUAL_TERMS = 5
 _LEAST_AFFINITY, _TELLING_AFFINITY = 0.05, 0.15
 _AFFINITY_DOUBT = 1.0
 _USED, _USED_OFTEN = 0.17, 0.67
@@ -34,9 +35,15 @@ _SEEDS = 10
 _SEED_FLOOR = 0.4
 _SEED_DOUBT = 0.3
 _FEEDBACK_BY_MEANING = 0.45
+_LEAST_FEEDBACK = 0.5
+
+# An article scoring this before feedback is on the request's subject. Then shares of the window that are so.
+_ON_THE_SUBJECT = 0.45
+_IMAGINED_FOR_PREVALENCE = 100
+_RARE_SUBJECT, _COMMON_SUBJECT = 0.003, 0.3
 
 # The cut
-_SHARE_OF_BEST = 0.75
+_SHARE_OF_BEST = 0.8
 _BREADTH_RELIEF = 0.65
 # Breadths.
 _FAIRLY_BROAD, _NEARLY_BROAD = 0.8, 0.55
@@ -57,15 +64,19 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     usual = vectors @ window.centre + _UNRELATED_COSINE * IMAGINED_ARTICLES / (window.size + IMAGINED_ARTICLES)
     meaning = vectors @ window.vectors.T - usual[:, None]
 
-    owners = np.repeat(np.arange(requests.height), requests["terms"].list.len().to_numpy().astype(np.intp))
+    lengths = requests["terms"].list.len().to_numpy().astype(np.intp)
+    owners = np.repeat(np.arange(requests.height), lengths)
     written, terms, carried, sides = (
         requests[name].explode().drop_nulls() for name in ("words", "terms", "weights", "sides")
     )
     present, rarity = window.presence_of(list(map(forms_of, written, terms)))
     weights = carried.to_numpy() * np.sqrt(_affinity(present, owners, meaning))
-    shares = _shares(weights, rarity, owners)
+    is_outline = requests["is_outline"].to_numpy()
+    shares = _shares(weights, rarity, owners, is_outline)
     # Covering a request of rare words is less likely to be chance than covering one of common words.
-    worth = (np.bincount(owners, shares * rarity) / _USUAL_RARITY)[owners]
+    worth = np.bincount(owners, shares * rarity, requests.height) / _USUAL_RARITY
+    # An answer to an outline takes up one or two of its aspects, so fewer of its words are asked for.
+    worth = (worth * np.where(is_outline, np.sqrt(lengths / _USUAL_TERMS), 1))[owners]
     term, article = present.tocoo().coords
     covered, listed = np.zeros_like(meaning), np.zeros_like(meaning)
     np.add.at(covered, (owners[term], article), (shares * worth)[term] * (_USED + _USED_OFTEN * present.data))
@@ -83,13 +94,14 @@ def score_requests(requests: pl.DataFrame, window: Window, settings: MatchingSet
     first = (meaning + settings.word_weight * credit * words).round(DECIMALS)
     seeds = np.argpartition(-first, min(_SEEDS, window.size) - 1, axis=1)[:, :_SEEDS]
     best = np.take_along_axis(first, seeds, axis=1)
+    prevalence = ((first > _ON_THE_SUBJECT).sum(axis=1) + 1) / (window.size + _IMAGINED_FOR_PREVALENCE)
+    # Where hardly anything answers, what is merely like the best answers is seldom one itself.
+    feedback = settings.feedback_weight * np.maximum(prevalence / (prevalence + _RARE_SUBJECT), _LEAST_FEEDBACK)
     total = np.full_like(first, np.nan)
-    total[:, rows] = first[:, rows] + settings.feedback_weight * credit[:, rows] * _likeness_to(
-        seeds, best, window, rows
-    )
+    total[:, rows] = first[:, rows] + feedback[:, None] * credit[:, rows] * _likeness_to(seeds, best, window, rows)
 
     bounds = np.searchsorted(owners, np.arange(1, requests.height))
-    breadth, full_cuts = requests["breadth"].to_numpy(), _cuts(best, settings.cut)
+    breadth, full_cuts = requests["breadth"].to_numpy(), _cuts(best, prevalence, settings.cut)
     relief = np.interp(breadth, [0, _FAIRLY_BROAD], [0, _BREADTH_RELIEF])
     cuts = full_cuts * (1 - relief)
     # Tennis is sport, but isn't football: short of a whole section, relief needs a word of it, and its place.
@@ -109,9 +121,9 @@ def _affinity(present: "csr_array", owners: Indices, meaning: Floats) -> Floats:
     return np.maximum(mean, 0) + _LEAST_AFFINITY
 
 
-def _shares(weights: Floats, rarity: Floats, owners: Indices) -> Floats:
-    """Each term's share of its request. No one word sums up a long request, so there rarity alone decides."""
-    trust = np.minimum(1, _SHORT_REQUEST / np.bincount(owners)[owners]) ** 2
+def _shares(weights: Floats, rarity: Floats, owners: Indices, is_outline: Flags) -> Floats:
+    """Each term's share of its request. No one word sums up a long statement, so there rarity alone decides."""
+    trust = np.maximum(is_outline[owners], np.minimum(1, _SHORT_REQUEST / np.bincount(owners)[owners]) ** 2)
     strength = rarity * weights**trust
     shares: Floats = strength / np.bincount(owners, strength)[owners]
     return shares
@@ -143,8 +155,8 @@ def _likeness_to(seeds: Indices, scores: Floats, window: Window, rows: Indices) 
     return likeness
 
 
-def _cuts(best: Floats, cut: float) -> Floats:
-    """Higher where the window has shown how well an answer can score."""
+def _cuts(best: Floats, prevalence: Floats, cut: float) -> Floats:
+    """Higher where the window has shown how well an answer can score; lower where answers are common, so likelier."""
     proven = np.sort(best, axis=1)[:, -3:].sum(axis=1) / 3
-    cuts: Floats = np.maximum(cut, _SHARE_OF_BEST * proven)
+    cuts: Floats = np.maximum(cut, _SHARE_OF_BEST * proven) / (1 + prevalence / _COMMON_SUBJECT)
     return cuts

@@ -303,3 +303,28 @@ def test_known_news_goes_last_but_is_not_hidden(match):
     news = [OIL, "Norland began crude oil production at the Skarv field.", *OTHER_NEWS]
     for rated, order in ([], ["c000", "c001"]), ([(OIL, "already_knew")], ["c001", "c000"]):
         assert relevant(match([ON_OIL], news, rated=rated).sort("score", descending=True)) == order
+
+
+def test_an_outline_of_many_aspects_is_answered_by_an_article_on_one_of_them(match):
+    outline = (
+        "The copper business from mine to market: strikes at smelters, producers' price changes, "
+        "output statistics, warehouse stocks and new mining projects."
+    )
+    news = ["Workers went on strike at a copper smelter in Zambia on Monday.", *OTHER_NEWS]
+    assert relevant(match([outline], news)) == relevant(match(["Copper"], news)) != []
+
+
+def test_the_cut_is_lower_for_a_subject_that_much_of_the_news_is_about(match):
+    def cut(news):
+        best = match([ON_OIL], news).row(0, named=True)
+        return best["score"] - best["margin"]
+
+    oil = [f"Crude oil production in {land} fell as OPEC weighed prices." for land in ("Iraq", "Libya", "Gabon")]
+    more = [text.replace("fell", verb) for text in oil for verb in ("rose", "held", "slid", "grew", "dipped")]
+    assert cut([OIL, *oil, *more, *OTHER_NEWS]) < 0.8 * cut([OIL, *oil, *OTHER_NEWS])
+
+
+@pytest.mark.parametrize(("asked", "written", "same"), [("COVID19", "COVID-19", True), ("H5N1", "H1N5", False)])
+def test_a_word_parts_from_its_number_but_a_code_stays_whole(asked, written, same):
+    first, second = article_terms(articles(asked, written))["terms"].to_list()
+    assert (set(first) == set(second)) == same
