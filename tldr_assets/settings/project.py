@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 from pydantic import Field, SecretStr
@@ -42,6 +42,9 @@ class Settings(Section):
     lake: SecretStr | None = Field(default=None, description="`s3://bucket/prefix`, to keep all data there.")
     warehouse: SecretStr | None = Field(default=None, description="`postgresql://…`, for the tables that people query.")
     graph: SecretStr | None = Field(default=None, description="`neo4j://…`, for the knowledge graph.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        default="auto", description="Where models run. `auto` takes a GPU if there is one and the `gpu` extra is in."
+    )
     feeds: Many[FeedSource] = Field(default=(), description="Feeds to collect; `add` writes them here.")
     folders: Many[FolderSource] = Field(default=(), description="Folders and S3 prefixes to collect, likewise.")
     workflows: Many[WorkflowStep] = Field(default=(), description="Your own workflows, run as assets.")
