@@ -24,6 +24,8 @@ home_option = click.option(
 )
 from_option = click.option("--from", "start", metavar="DAY", help="The first day, as YYYY-MM-DD.")
 to_option = click.option("--to", "end", metavar="DAY", help="The last day, as YYYY-MM-DD.")
+reader_option = click.option("--reader", metavar="NAME", help="Whose report.  [default: the only reader]")
+day_option = click.option("--day", metavar="DAY", help="The article's day.  [default: the latest that has it]")
 
 
 def given_home() -> Path | None:

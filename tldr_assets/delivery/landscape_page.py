@@ -1,31 +1,19 @@
 """The research landscape as a page that stands alone, and needs no script: a figure is a link to its papers."""
 
-from base64 import b64encode
 from datetime import date
-from hashlib import sha256
-from importlib.resources import files
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 
 from tldr_assets.delivery import landscape_charts
-from tldr_assets.delivery.page import stylesheet
+from tldr_assets.delivery.page import environment_for
 from tldr_assets.landscape.research.overview import Overview, Row
 
 
 def render_landscape(overview: Overview, day: date) -> str:
-    styles = stylesheet() + (files(__package__) / "templates" / "landscape.css").read_text(encoding="utf-8")
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
+    environment = environment_for(PackageLoader(__package__))
     environment.filters.update(number=_number, paper_link=_paper_link)
-    return environment.get_template("landscape.html").render(
-        view=overview,
-        day=day,
-        charts=landscape_charts,
-        stylesheet=styles,
-        stylesheet_hash=b64encode(sha256(styles.encode()).digest()).decode(),
-    )
+    return environment.get_template("landscape.html").render(view=overview, day=day, charts=landscape_charts)
 
 
 def _number(value: float) -> str:

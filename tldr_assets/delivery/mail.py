@@ -3,14 +3,11 @@
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tldr_assets.briefing.report.document import Report
 from tldr_assets.briefing.report.edition import Edition
-from tldr_assets.delivery import message, wording
-from tldr_assets.delivery.links import web_link
+from tldr_assets.delivery import message
+from tldr_assets.delivery.page import template
 from tldr_assets.delivery.plain import render_plain
 
 # Gmail clips a message at 102 KB. This leaves room for the headers that servers add.
@@ -28,7 +25,7 @@ def compose_mail(edition: Edition, sender: Address, recipient: Address) -> Email
         mail["Message-ID"] = f"<{edition.uid}@{sender.domain}>"
         mail["Auto-Submitted"] = "auto-generated"
         mail.set_content(render_plain(report))
-        page = _environment().get_template("mail.html").render(report=report, subject=subject)
+        page = template("mail.html").render(report=report, subject=subject)
         mail.add_alternative(page, subtype="html")
         if len(mail.as_bytes()) <= _MOST_BYTES:
             break
@@ -37,18 +34,4 @@ def compose_mail(edition: Edition, sender: Address, recipient: Address) -> Email
 
 def render_body(report: Report) -> str:
     """HTML that needs no stylesheet, and has no link to a file."""
-    return _environment().get_template("mail_body.html").render(report=report)
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.globals.update(wording=wording, web_link=web_link, left_out=message.left_out)
-    return environment
+    return template("mail_body.html").render(report=report)

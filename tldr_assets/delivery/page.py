@@ -10,15 +10,16 @@ from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined, Temp
 from tldr_assets.briefing.report.document import Report
 from tldr_assets.delivery import wording
 from tldr_assets.delivery.links import earlier_link, story_anchor, web_link
+from tldr_assets.delivery.message import left_out
 
 
 def render_html(report: Report) -> str:
-    return _template().render(report=report)
+    return template("report.html").render(report=report)
 
 
 @cache
-def stylesheet() -> str:
-    return (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
+def stylesheet(name: str = "report.css") -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
 
 def environment_for(loader: BaseLoader) -> Environment:
@@ -37,12 +38,22 @@ def environment_for(loader: BaseLoader) -> Environment:
         web_link=web_link,
         earlier_link=earlier_link,
         story_anchor=story_anchor,
-        stylesheet=stylesheet(),
-        stylesheet_hash=b64encode(sha256(stylesheet().encode()).digest()).decode(),
+        left_out=left_out,
+        stylesheet=stylesheet,
+        policy_hash=_policy_hash,
     )
     return environment
 
 
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
 @cache
-def _template() -> Template:
-    return environment_for(PackageLoader(__package__)).get_template("report.html")
+def _environment() -> Environment:
+    return environment_for(PackageLoader(__package__))
+
+
+def _policy_hash(styles: str) -> str:
+    """By which a page's Content-Security-Policy allows its own stylesheet and no other."""
+    return b64encode(sha256(styles.encode()).digest()).decode()

@@ -8,6 +8,7 @@ import polars as pl
 
 from tldr_assets.errors import NotFoundError
 from tldr_assets.project.folder import Project
+from tldr_assets.settings.readers import Reader
 from tldr_assets.sources.identity import canonical_url
 from tldr_assets.tables.intake import CONTENT
 
@@ -44,6 +45,11 @@ def find_articles(
             named = articles_named((one[0] for one in asked), store.read(CONTENT, [day], NAMING_COLUMNS))
             found.update({one: (day, named[one[0]]) for one in asked if one[0] in named})
     return found
+
+
+def reader_named(project: Project, name: str | None) -> Reader:
+    readers = {reader.name: reader for reader in project.roster.readers}
+    return readers[choose(name, readers, "reader")]
 
 
 def choose(given: str | None, names: Collection[str], what: str) -> str:

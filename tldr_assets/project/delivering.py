@@ -13,7 +13,8 @@ from tldr_assets.errors import TldrError
 from tldr_assets.project import channels
 from tldr_assets.project.built_days import StoredDays
 from tldr_assets.project.channels.channel import Channel, Send
-from tldr_assets.project.editions import Pending, compose_pending, reader_named, zone_of
+from tldr_assets.project.citations import reader_named
+from tldr_assets.project.editions import Pending, compose_pending, zone_of
 from tldr_assets.project.folder import Project
 from tldr_assets.project.timetable import due_day, next_due
 from tldr_assets.settings.readers import Reader

@@ -11,7 +11,7 @@ from tldr_assets.briefing.report.untold import find_untold
 from tldr_assets.delivery import wording
 from tldr_assets.errors import InputError, NotFoundError
 from tldr_assets.project.built_days import StoredDays
-from tldr_assets.project.citations import choose
+from tldr_assets.project.citations import reader_named
 from tldr_assets.project.folder import Project
 from tldr_assets.settings.readers import Reader
 from tldr_assets.stores.editions import EditionRecord, Issue, Ledger
@@ -26,11 +26,6 @@ class Pending:
     edition: Edition
     awaits_approval: bool
     coverage: Coverage
-
-
-def reader_named(project: Project, name: str | None) -> Reader:
-    readers = {reader.name: reader for reader in project.roster.readers}
-    return readers[choose(name, list(readers), "reader")]
 
 
 def zone_of(project: Project, reader: Reader) -> ZoneInfo:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import polars as pl
 
 from tldr_assets.errors import InputError, NotFoundError, TldrError
-from tldr_assets.project.citations import choose, find_articles
+from tldr_assets.project.citations import choose, find_articles, reader_named
 from tldr_assets.project.folder import Project
 from tldr_assets.stores.journal import Entry, Journal
 from tldr_assets.tables.matching import MATCHES
@@ -125,13 +125,13 @@ def _as_given(one: Feedback, project: Project) -> Entry:
 
 class _Linker:
     def __init__(self, project: Project, given: list[Feedback]) -> None:
-        self._readers = {reader.name: reader for reader in project.roster.readers}
+        self._project = project
         self._articles = find_articles(project, {self._citation(one) for one in given if one.article})
         store, columns = project.store(MATCHES.role), ["reader", "request", "content_id", "relevant", "margin"]
         self._matches = cache(lambda day: store.read(MATCHES, [day], columns).sort("relevant", "margin").reverse())
 
     def link(self, one: Feedback) -> Entry:
-        reader = self._readers[choose(one.reader, self._readers, "reader")]
+        reader = reader_named(self._project, one.reader)
         if not one.article:
             raise NotFoundError("Name an article by its link, title or id")
         if (citation := self._citation(one)) not in self._articles:

@@ -11,14 +11,14 @@ from starlette.exceptions import HTTPException
 
 from tldr_assets.delivery.page import stylesheet
 from tldr_assets.errors import TldrError
-from tldr_assets.web import gaps
 from tldr_assets.web.guard import Guard
-from tldr_assets.web.rendering import problem, refusal
+from tldr_assets.web.rendering import invalid_fields, problem, refusal
 from tldr_assets.web.routes import (
     articles,
     corpus,
     curation,
     editions,
+    gaps,
     login,
     names,
     reference,
@@ -65,5 +65,4 @@ def _refuse_plainly(request: Request, error: Exception) -> Response:
 
 
 def _name_invalid_fields(request: Request, error: Exception) -> Response:
-    faults = cast(RequestValidationError, error).errors()
-    return problem(request, 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults))
+    return problem(request, 422, invalid_fields(cast(RequestValidationError, error)))

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, pass_context
 from jinja2.runtime import Context
@@ -53,6 +54,10 @@ def problem(request: Request, status: int, detail: str) -> Response:
     if wants_page(request):
         return page(request, "problem.html", status=status, title=HTTPStatus(status).phrase, detail=detail)
     return JSONResponse({"detail": detail}, status)
+
+
+def invalid_fields(error: RequestValidationError) -> str:
+    return "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
 
 
 def refusal(request: Request, error: Exception) -> Response:

@@ -4,7 +4,7 @@ import secrets
 from hashlib import sha256
 
 from tldr_assets.errors import NotFoundError
-from tldr_assets.project.citations import choose
+from tldr_assets.project.citations import choose, reader_named
 from tldr_assets.project.folder import Project
 from tldr_assets.stores.formats import read_document, write_document
 
@@ -13,7 +13,7 @@ _FILE = "state/site_tokens.json"
 
 def make_token(project: Project, reader: str | None) -> tuple[str, str]:
     """The reader's name and their new token, which replaces any earlier one."""
-    reader, token = choose(reader, [each.name for each in project.roster.readers], "reader"), secrets.token_urlsafe(32)
+    reader, token = reader_named(project, reader).name, secrets.token_urlsafe(32)
     with project.lock("tokens"):
         write_document(project.lake, _FILE, {"hashes": token_hashes(project) | {reader: _hash(token)}})
     return reader, token

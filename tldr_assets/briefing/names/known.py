@@ -23,7 +23,7 @@ class KnownMention(NamedTuple):
 
 
 class _Spelling(NamedTuple):
-    is_alias: bool
+    is_alias: bool  # first, so that a name sorts ahead of another's alias
     reference_id: str
     type: str
     text: str

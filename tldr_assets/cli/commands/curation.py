@@ -5,15 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tldr_assets.cli.options import from_option, home_option, open_project, to_option
+from tldr_assets.cli.options import day_option, from_option, home_option, open_project, reader_option, to_option
 from tldr_assets.cli.terminal import printable
 
 if TYPE_CHECKING:
     from tldr_assets.briefing.edits import Action, Edit
     from tldr_assets.project.folder import Project
-
-reader_option = click.option("--reader", metavar="NAME", help="Whose report.  [default: the only reader]")
-day_option = click.option("--day", metavar="DAY", help="The article's day.  [default: the latest that has it]")
 
 
 @click.group()

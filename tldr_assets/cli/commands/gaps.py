@@ -37,23 +37,21 @@ def gaps(
 
     Given dumps, it builds and releases the ranking first. A new pair is built from the dumps that were read last.
     """
-    from tldr_assets.errors import NotFoundError
     from tldr_assets.gaps.example import EXAMPLE_DAY
+    from tldr_assets.project.citations import reader_named
     from tldr_assets.project.gaps.recommender import write_tsv
     from tldr_assets.settings.gaps import Pair, language_code
 
     project, source, target = open_project(), language_code(source), language_code(target)
     if source == target:
         raise click.UsageError(f"SOURCE and TARGET are both {source}")
-    readers = {each.name.casefold(): each for each in project.roster.readers} if reader else {}
-    if reader and reader.casefold() not in readers:
-        raise NotFoundError(f"There is no reader named {reader!r}. The readers are: {', '.join(readers)}.")
+    chosen = reader_named(project, reader) if reader else None
     # Left unchecked, since the answer to an unknown language lists the known ones.
     pair = Pair.model_construct(source=source, target=target)
 
     found = _recommendations(project, pair, sitelinks and _place(sitelinks), [*map(_place, pageviews)])
     ranking, facts = found.ranking(source, target), found.pairs.filter(source=source, target=target).row(0, named=True)
-    articles = ranking.for_reader(readers[reader.casefold()], project.encoder) if reader else ranking.by_rank
+    articles = ranking.for_reader(chosen, project.encoder) if chosen else ranking.by_rank
     click.secho(f"{target} lacks {count(facts['missing'], 'article')} that {source} has", bold=True)
     origin = "A made-up example" if facts["dump_date"] == EXAMPLE_DAY else f"Dumps of {facts['dump_date']}"
     click.echo(f"{origin}; Spearman {facts['spearman']:.2f} on held-out articles that both have.")

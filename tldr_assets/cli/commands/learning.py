@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tldr_assets.cli.options import from_option, home_option, open_project, to_option
+from tldr_assets.cli.options import day_option, from_option, home_option, open_project, reader_option, to_option
 from tldr_assets.cli.terminal import count, printable, warn
 
 if TYPE_CHECKING:
@@ -16,16 +16,15 @@ if TYPE_CHECKING:
 
 _ENTRIES_SHOWN = 20
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_reader_option = click.option("--reader", help="The reader's name, if there are several.")
 
 
 @click.command()
 @click.argument("article", required=False)
 @click.argument("rating", nargs=-1)
 @click.option("--file", type=_FILE, help="A file of ratings, in place of ARTICLE and RATING.")
-@_reader_option
+@reader_option
 @click.option("--request", help="The request's title.  [default: the one that the article matched best]")
-@click.option("--day", metavar="DAY", help="The article's day.  [default: the latest that has it]")
+@day_option
 @home_option
 def rate(
     article: str | None,
@@ -92,7 +91,7 @@ def evaluate(keys: Path | None, start: str | None, end: str | None) -> None:
 
 @click.command()
 @click.argument("text", required=False)
-@_reader_option
+@reader_option
 @click.option("--request", "title", help="The title of the request to replace, or of the new one.")
 @click.option("--require", multiple=True, metavar="TERM", help="Replaces the request's required terms.")
 @click.option("--exclude", multiple=True, metavar="TERM", help="Replaces its excluded terms.")

@@ -2,8 +2,7 @@
 
 import click
 
-from tldr_assets.cli.commands.curation import day_option, reader_option
-from tldr_assets.cli.options import home_option, open_project
+from tldr_assets.cli.options import day_option, home_option, open_project, reader_option
 from tldr_assets.cli.terminal import count, printable
 
 _SHOWN = 5
@@ -47,12 +46,11 @@ def why(article: str, reader: str | None, day: str | None, as_json: bool) -> Non
 def timeline(article: str, reader: str | None, day: str | None) -> None:
     """Show how an article's story ran from day to day, and what a reader was told."""
     from tldr_assets.project import timeline as timelines
-    from tldr_assets.project.citations import choose
+    from tldr_assets.project.citations import reader_named
     from tldr_assets.project.finding import find_article, story_of
 
     project = open_project()
-    readers = [each.name for each in project.roster.readers]
-    reader = choose(reader, readers, "reader") if reader or len(readers) == 1 else None
+    reader = reader_named(project, reader).name if reader or len(project.roster.readers) == 1 else None
     found = find_article(project, article, day)
     for moment in timelines.timeline(project, found.day, story_of(project, found)[0], reader=reader):
         status = f"{(moment.status or '').upper():<8}" if reader else ""

@@ -19,8 +19,8 @@ from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.recommender import NoRankingError, Recommendations, Recommender
 from tldr_assets.settings.gaps import language_code
 from tldr_assets.settings.readers import Reader
-from tldr_assets.web.rendering import page
-from tldr_assets.web.visit import Visit, Visitor
+from tldr_assets.web.rendering import invalid_fields, page
+from tldr_assets.web.visit import Visitor
 
 _PAGE_SIZE = 50
 
@@ -93,7 +93,7 @@ class _WikimediaRoute(APIRoute):
             try:
                 return await answer(request)
             except RequestValidationError as error:
-                status, detail = 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+                status, detail = 400, invalid_fields(error)
             except NotFoundError as error:
                 # Only `morelike` answers 501, and only for something that could be a Wikipedia.
                 no_model = isinstance(error, NoRankingError) and "source" not in request.path_params
@@ -142,7 +142,7 @@ def router(project: Project) -> APIRouter:
         reader: Annotated[str | None, Query(description="Only what suits this reader's requests.")] = None,
     ) -> Ranked:
         """The articles that the source has and the target lacks, those that would be read most first."""
-        chosen = _reader(visit, reader) if reader else None
+        chosen = visit.reader(reader) if reader else None
         return recommender.answer(lambda found: ranked(found, (source, target), chosen, like, offset, limit))
 
     @routes.get("/gaps", include_in_schema=False)
@@ -158,7 +158,7 @@ def router(project: Project) -> APIRouter:
         if not (pairs := language_pairs()):
             return page(request, "gaps.html")
         source, _, target = pair.partition(":") if pair else (pairs[0].source, "", pairs[0].target)
-        chosen = _reader(visit, reader) if tailored else None
+        chosen = visit.reader(reader) if tailored else None
         shown = recommender.answer(lambda found: ranked(found, (source, target), chosen, like, offset, _PAGE_SIZE))
         links = [f"https://{shown.source}.wikipedia.org/wiki/{quote(i.title.replace(' ', '_'))}" for i in shown.items]
         form = {"pair": f"{shown.source}:{shown.target}", "like": like, "tailored": "true" if tailored else None}
@@ -203,9 +203,3 @@ def _wikimedia_routes(recommender: Recommender) -> APIRouter:
 
 def _records(articles: pl.DataFrame) -> list[Any]:
     return [row | {"wikidata_id": f"Q{row['wikidata_id']}"} for row in articles.iter_rows(named=True)]
-
-
-def _reader(visit: Visit, name: str | None) -> Reader:
-    if reader := visit.named(name):
-        return reader
-    raise NotFoundError(f"You have no reader named “{name}”" if name else "readers.yaml has no readers yet")
