@@ -19,6 +19,7 @@ def head_start(build: Build, run: Run) -> Iterator[None]:
         with suppress(TldrError):
             days = days_between(run.first, run.last)
             wanted = EMBEDDINGS.name in run.tables and build.settings.embeddings.method == "onnx"
+            wanted &= not build.settings.cluster
             if wanted and build.items_on(days) and isinstance(encoder := build.project.encoder, OnnxEncoder):
                 content = clean_articles(build.project.landing.read(days))
                 known = build.project.store(EMBEDDINGS.role).read(EMBEDDINGS, days, ["digest"])

@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.clock import Hour, Zone
+from tldr_assets.settings.cluster import Scheduler
 from tldr_assets.settings.delivery import DeliverySettings
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.settings.feeds import FeedSource, FetchSettings
@@ -42,6 +43,7 @@ class Settings(Section):
     lake: SecretStr | None = Field(default=None, description="`s3://bucket/prefix`, to keep all data there.")
     warehouse: SecretStr | None = Field(default=None, description="`postgresql://…`, for the tables that people query.")
     graph: SecretStr | None = Field(default=None, description="`neo4j://…`, for the knowledge graph.")
+    cluster: Scheduler | None = Field(default=None, description="`tcp://scheduler:8786`, to send heavy work to Dask.")
     device: Literal["auto", "cpu", "cuda"] = Field(
         default="auto", description="Where models run. `auto` takes a GPU if there is one and the `gpu` extra is in."
     )

@@ -19,12 +19,13 @@ from tldr_assets.gaps.articles import find_other_pages, only_articles, wikipedia
 from tldr_assets.gaps.features import pair_features, require_languages
 from tldr_assets.gaps.model import Model, score_missing, train
 from tldr_assets.gaps.views import count_views
+from tldr_assets.project.cluster.mapper import Mapper, open_mapper
 from tldr_assets.project.folder import Project
 from tldr_assets.project.gaps.dumps import Dumps
 from tldr_assets.project.releases import open_releases
 from tldr_assets.settings.gaps import Pair
 from tldr_assets.sources.wikimedia.pageviews import read_pageviews
-from tldr_assets.sources.wikimedia.sitelinks import Mapper, read_sitelinks
+from tldr_assets.sources.wikimedia.sitelinks import read_sitelinks
 from tldr_assets.stores.formats import read_document, read_frame, write_document, write_frame
 from tldr_assets.tables.gaps import GAPS
 
@@ -49,21 +50,22 @@ class Work:
     day: date
     pair: Pair
     dumps: Dumps | None = None
-    mapper: Mapper = map
 
     def read_sitelinks(self) -> Facts:
+        mapper = open_mapper(self.project.settings)
         if self.dumps and not self._facts(self._links):
-            self._store_sitelinks(self.dumps)
+            self._store_sitelinks(self.dumps, mapper)
         facts = self._facts(self._links) or self._missing("wiki_sitelinks")
         require_languages(self.pair, list(facts["articles"]))
-        return facts
+        return facts | mapper.account()
 
     def read_pageviews(self) -> Facts:
+        mapper = open_mapper(self.project.settings)
         if self.dumps:
             if not self._facts(self._views):
-                self._store_pageviews(self.dumps)
+                self._store_pageviews(self.dumps, mapper)
             self._note(f"{self._day}/dumps", self._stamps)
-        return self._facts(self._views) or self._missing("wiki_pageviews")
+        return (self._facts(self._views) or self._missing("wiki_pageviews")) | mapper.account()
 
     def make_features(self) -> Facts:
         views = self._frame(f"{self._views}/views", "wiki_pageviews")
@@ -122,11 +124,11 @@ class Work:
             if replaced or name.split("/")[2] not in days:
                 lake.delete(name)
 
-    def _store_sitelinks(self, dumps: Dumps) -> None:
+    def _store_sitelinks(self, dumps: Dumps, mapper: Mapper) -> None:
         first_release = not open_releases(self.project).live(GAPS)
         with tempfile.TemporaryDirectory(dir=self.project.data, prefix=".sitelinks-") as scratch:
             with dumps.sitelinks.on_disk() as path:
-                chunks = map(wikipedia_links, read_sitelinks(path, allow_excerpt=first_release, mapper=self.mapper))
+                chunks = map(wikipedia_links, read_sitelinks(path, allow_excerpt=first_release, mapper=mapper))
                 spooled: list[Path] = []
                 for part in _in_parts(chunks):
                     spooled.append(Path(scratch, f"{len(spooled)}.parquet"))
@@ -142,11 +144,11 @@ class Work:
         facts = {"dump": dumps.sitelinks.name, "dagster/row_count": sum(counts.values()), "articles": counts}
         self._note(self._links, facts | {"parts": len(spooled)})
 
-    def _store_pageviews(self, dumps: Dumps) -> None:
+    def _store_pageviews(self, dumps: Dumps, mapper: Mapper) -> None:
         def every_chunk() -> Iterator[pl.DataFrame]:
             for dump in dumps.pageviews:
                 with dump.on_disk() as path:
-                    yield from read_pageviews(path, mapper=self.mapper)
+                    yield from read_pageviews(path, mapper=mapper)
 
         views = count_views(self._articles(), every_chunk())
         write_frame(self.project.lake, f"{self._views}/views.parquet", views)
