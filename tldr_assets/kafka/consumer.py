@@ -162,9 +162,5 @@ class Consumer:
             self._behind.discard(at)
 
 
-def place_of(message: Any) -> str:
-    return f"partition {message.partition()}, offset {message.offset()}"
-
-
 def _listed(offsets: Mapping[Partition, int]) -> list[Any]:
     return [library.TopicPartition(*at, offset) for at, offset in offsets.items()]

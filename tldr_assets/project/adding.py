@@ -48,7 +48,7 @@ def spell_path(project: Project, path: Path) -> str:
 
 def _folder_source(project: Project, source: str) -> FolderSource:
     if source.lstrip().startswith("{"):
-        return _from_repo_config(project, parse_repo_config(source.encode(), "That"), None)
+        return _from_repo_config(project, parse_repo_config(source, "That"), None)
     if "://" not in source and (config := read_repo_config(path := Path(source).expanduser())):
         return _from_repo_config(project, config, path)
     return _at(project, source)

@@ -1,31 +1,34 @@
 """Feeds, and how they are fetched."""
 
-import re
-from typing import Any
+from contextlib import suppress
+from urllib.parse import urlsplit
 
-from pydantic import Field, IPvAnyNetwork, model_validator
+from pydantic import Field, IPvAnyNetwork
 
 from tldr_assets.digest import digest
 from tldr_assets.settings.section import Many, Section, Text
 
-_HOST = re.compile(r"\w+://(?:[^/?#]*@)?(?:www\.)?([\w.-]+|\[[\w:.]+\])(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
+
+def host_of(url: str) -> str:
+    """Without `www.`. Empty if it is in doubt, as when a password has a slash and so looks like a port."""
+    with suppress(ValueError):
+        if (parts := urlsplit(url)).hostname and parts.port != 0:
+            return parts.hostname.removeprefix("www.")
+    return ""
 
 
 class FeedSource(Section):
     """Any part of a URL but its host may be a secret, so only `host` and `origin` are ever shown."""
 
+    BARE = "url"
+
     url: Text = Field(repr=False)
     name: Text | None = Field(default=None, description="What reports call it; by default, the feed's own title.")
     full_text: bool = Field(default=False, description="Fetch each item's page, for a feed that gives only teasers.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_url(cls, given: Any) -> Any:
-        return {"url": given} if isinstance(given, str) else given
-
     @property
     def host(self) -> str:
-        return found[1].lower() if (found := _HOST.match(self.url)) else "feed"
+        return host_of(self.url) or "feed"
 
     @property
     def origin(self) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from unicodedata import normalize
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.section import Many, Section, Text
@@ -27,26 +27,20 @@ Spelling = Annotated[Text, AfterValidator(_one_line)]
 
 
 class Link(Section):
+    BARE = "to"
+
     to: Spelling = Field(description="Another entry's name or alias.")
     type: Text = Field("related to", description="The relationship, read from this entry to the other: `led by`.")
     text: str = Field("", description="A description of the relationship.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_target(cls, given: Any) -> Any:
-        return {"to": given} if isinstance(given, str) else given
-
 
 class KnownName(Section):
+    BARE = "name"
+
     name: Spelling = Field(description="The preferred spelling.")
     type: Text = Field("NAME", description="PERSON, ORG, GPE, LOC, FAC or any other. A KEYWORD matches in any case.")
     aliases: Many[Spelling] = Field((), description="Other spellings.")
     links: Many[Link] = Field((), description="Relationships to other entries.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_name(cls, given: Any) -> Any:
-        return {"name": given} if isinstance(given, str) else given
 
     @field_validator("type")
     @classmethod

@@ -1,14 +1,16 @@
 """Files that come from somewhere other than the inbox."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from tldr_assets.settings.intake import AS_TYPED, Columns, DateOrder, IntakeSettings
 from tldr_assets.settings.section import Section, Text
 
 
 class FolderSource(Section):
+    BARE = "path"
+
     path: Text = Field(
         description="A folder or a file, absolute or from the project's folder, or `s3://bucket/prefix`."
     )
@@ -20,11 +22,6 @@ class FolderSource(Section):
         default=None, description="In place of the one under `intake`."
     )
     columns: Columns = Field(default_factory=Columns, description="Laid over those under `intake`.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_path(cls, given: Any) -> Any:
-        return {"path": given} if isinstance(given, str) else given
 
     @field_validator("path")
     @classmethod

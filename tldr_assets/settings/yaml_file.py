@@ -23,6 +23,17 @@ _USUAL_SLIPS = {
 }
 
 
+def describe(fault: ErrorDetails, at: Place) -> tuple[Place, str]:
+    """Where one of pydantic's faults lies, and a sentence about it."""
+    place = (*at, *fault["loc"])
+    if fault["type"] == "key":
+        place = (*place, fault["ctx"]["key"])
+    causes = {"missing": "is missing", "model_type": "should be keys with values", "tuple_type": "should be a list"}
+    cause = causes.get(fault["type"]) or fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
+    return place, f"{key} {cause[0].lower()}{cause[1:]}"
+
+
 class YamlFile:
     """A file's values, or none if it doesn't exist.
 
@@ -56,8 +67,9 @@ class YamlFile:
         try:
             return model.model_validate(values)
         except ValidationError as error:
-            faults = [self._describe(fault, at, elsewhere or {}) for fault in error.errors()]
-            raise SettingsError("\n".join(faults)) from None
+            faults = (describe(fault, at) for fault in error.errors())
+            lines = (f"{(elsewhere or {}).get(place) or self.locate(place)}: {cause}" for place, cause in faults)
+            raise SettingsError("\n".join(lines)) from None
 
     def locate(self, place: Place) -> str:
         """The file and line of a value, or of the nearest thing around it."""
@@ -66,14 +78,9 @@ class YamlFile:
             place = place[:-1]
         return f"{self.name}, line {self._lines.get(place, 1)}"
 
-    def _describe(self, fault: ErrorDetails, at: Place, elsewhere: Mapping[Place, str]) -> str:
-        place = (*at, *fault["loc"])
-        if fault["type"] == "key":
-            place = (*place, fault["ctx"]["key"])
-        causes = {"missing": "is missing", "model_type": "should be keys with values", "tuple_type": "should be a list"}
-        cause = causes.get(fault["type"]) or fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
-        return f"{elsewhere.get(place) or self.locate(place)}: {key} {cause[0].lower()}{cause[1:]}"
+    def has(self, place: Place) -> bool:
+        """Whether the key is written, even if as a null."""
+        return place in self._lines
 
     def _read(self, node: yaml.Node, place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,11 +13,21 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from tldr_assets.errors import InputError
+from tldr_assets.settings.feeds import host_of
 from tldr_assets.settings.intake import Columns, IntakeSettings
 from tldr_assets.sources.dates import DateOrder, folder_day, read_date, settle_order
 from tldr_assets.sources.formats import read_records
 from tldr_assets.sources.opentldr.records import CONTENT
-from tldr_assets.sources.records import MAX_ITEM_BYTES, TOO_LARGE, InputFile, Record, Refusal, Shape, field_name
+from tldr_assets.sources.records import (
+    MAX_ITEM_BYTES,
+    TOO_LARGE,
+    InputFile,
+    Record,
+    Refusal,
+    Shape,
+    field_name,
+    storable,
+)
 
 _BODY = "text body content fulltext articletext articlebody bodytext contenttext contenthtml article abstract"
 # Each field's names, as `field_name` spells them. The first that has a value is used.
@@ -41,7 +51,6 @@ SHAPE = Shape(
 _MEANINGS = {name: (field, rank) for field, names in FIELDS.items() for rank, name in enumerate(names)}
 # Where an object stands for a text, as in {"source": {"name": "AP"}}.
 _INNER_NAMES = ("name", "rendered", "value", "text", "title", "term", "label", "href")
-_HOST = re.compile(r"(?:\w+:)?//(?:[^/?#]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,52 +72,62 @@ class Article:
 
     @property
     def source(self) -> str:
-        if self.given_source:
-            return self.given_source
-        host = _HOST.match(self.url or "")
-        return host[1].lower() if host else PurePosixPath(self.origin.removesuffix(".gz")).stem
+        return self.given_source or host_of(self.url or "") or PurePosixPath(self.origin.removesuffix(".gz")).stem
 
 
 def read_articles(
     file: InputFile, settings: IntakeSettings, zone: ZoneInfo, today: date
 ) -> Iterator[Article | Refusal]:
+    return as_articles(file.origin, partial(_read_content, file, settings.columns), settings, zone, today)
+
+
+def as_articles(
+    origin: str, read: Callable[[], Iterable[Record | Refusal]], settings: IntakeSettings, zone: ZoneInfo, today: date
+) -> Iterator[Article | Refusal]:
+    """`read` is called a second time if the order of day and month has to be settled."""
+    ours = _mapped_names(settings.columns)
+
     @cache
     def order() -> DateOrder | None:
-        records = (each for each in _read_content(file, settings.columns) if isinstance(each, Record))
-        return settle_order(_sort_fields(each.fields)[0].get("date") for each in records) or settings.date_order
+        records = (_renamed(each.fields, ours) for each in read() if isinstance(each, Record))
+        return settle_order(_sort_fields(fields)[0].get("date") for fields in records) or settings.date_order
 
     def opentldr_order() -> DateOrder:
         return order() or "month-first"
 
-    undated_day = min(folder_day(file.origin) or today, today)
-    for record in _read_content(file, settings.columns):
+    undated_day = min(folder_day(origin) or today, today)
+    for record in read():
         if isinstance(record, Refusal):
             yield record
         elif not all(map(_is_blank, record.fields.values())):
+            fields = _renamed(record.fields, ours)
             try:
-                own_order = opentldr_order if record.opentldr else order
-                yield to_article(record.fields, file.origin, own_order, zone, today, undated_day)
+                yield to_article(fields, origin, opentldr_order if record.opentldr else order, zone, today, undated_day)
             except InputError as error:
-                yield Refusal(file.origin, record.place, str(error), _json(record.fields))
+                yield Refusal(origin, record.place, str(error), _json(fields))
 
 
 def _read_content(file: InputFile, columns: Columns) -> Iterator[Record | Refusal]:
-    """The records that stand for articles, with the mapped columns under our names."""
-    ours = {field_name(given): FIELDS[field][0] for field, given in columns if given}
+    """The records that stand for articles."""
+    ours = _mapped_names(columns)
     wording = {given for given, name in ours.items() if name in ("title", "text")}
     shape = SHAPE._replace(known=SHAPE.known.union(ours), needed=SHAPE.needed | wording, own=SHAPE.own | wording)
     for record in read_records(file, shape):
-        if isinstance(record, Refusal):
+        if isinstance(record, Refusal) or not record.opentldr or (kind := record.fields.pop("class")) == CONTENT:
             yield record
-        elif not record.opentldr or (kind := record.fields.pop("class")) == CONTENT:
-            yield record._replace(fields=_renamed(record.fields, ours)) if ours else record
         elif file.in_opentldr is None:
             cause = f"is an OpenTLDR {kind}, not content; move it to another folder and `tldr-assets add` that"
             yield Refusal(file.origin, record.place, cause)
 
 
+def _mapped_names(columns: Columns) -> dict[str, str]:
+    return {field_name(given): FIELDS[field][0] for field, given in columns if given}
+
+
 def _renamed(fields: dict[str, Any], ours: dict[str, str]) -> dict[str, Any]:
     """A column that has one of our names gives way to the one that is mapped to that name."""
+    if not ours:
+        return fields
     mapped = {ours[field_name(name)]: value for name, value in fields.items() if field_name(name) in ours}
     others = {name: value for name, value in fields.items() if field_name(name) not in ours}
     return {f"given {name}" if field_name(name) in mapped else name: value for name, value in others.items()} | mapped
@@ -168,8 +187,7 @@ def _is_blank(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        # JSON can spell half a surrogate pair, which no store accepts.
-        return value.strip() if value.isascii() else value.strip().encode(errors="replace").decode()
+        return storable(value.strip())
     if isinstance(value, bytes):
         return value.decode(errors="replace").strip()
     if isinstance(value, list):

@@ -134,7 +134,7 @@ class Fetcher:
         is_local = _is_loopback(target.host or "")
         if target.scheme != "https" and not is_local:
             raise FetchError("is not an https address")
-        proxy = None if is_local or urllib.request.proxy_bypass(target.host or "") else self._proxies.get("https")
+        proxy = None if is_local else self._proxy_for(target)
         for may_repeat in (True, False):
             try:
                 async with (
@@ -147,7 +147,7 @@ class Fetcher:
             if status < 300:
                 return
             if not (may_repeat and status == 429 and wait is not None and wait <= _SHORT_WAIT):
-                raise FetchError(f"answered {status} {responses.get(status, '')}".strip(), status=status)
+                raise _answered(status)
             await asyncio.sleep(wait)
 
     async def _follow(self, url: URL, headers: dict[str, str], trusted_host: str | None) -> Response:
@@ -182,9 +182,7 @@ class Fetcher:
 
     async def _ask(self, url: URL, headers: Mapping[str, str], *, guard: bool) -> Response | URL:
         """The response, or where it redirects to."""
-        proxy = self._proxies.get(url.scheme)
-        if proxy and urllib.request.proxy_bypass(url.host or ""):
-            proxy = None
+        proxy = self._proxy_for(url)
         if guard and proxy:  # the proxy makes the connection, so the name can only be checked beforehand
             for found in await asyncio.get_running_loop().getaddrinfo(url.raw_host, url.port):
                 self._check(str(found[4][0]))
@@ -194,10 +192,7 @@ class Fetcher:
             if status in _REDIRECTS and "Location" in response.headers:
                 return _web_address(response.headers["Location"], url)
             if status >= 300 and status != 304:
-                wait = _seconds_to_wait(response.headers) if status in (429, 503) else None
-                raise FetchError(
-                    f"answered {status} {responses.get(status, '')}".strip(), retry_after=wait, status=status
-                )
+                raise _answered(status, _seconds_to_wait(response.headers) if status in (429, 503) else None)
             return Response(str(response.url), status, response.headers, await self._read(response))
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytes:
@@ -210,6 +205,10 @@ class Fetcher:
             if len(body) > limit:
                 raise too_large
         return bytes(body)
+
+    def _proxy_for(self, url: URL) -> str | None:
+        proxy = self._proxies.get(url.scheme)
+        return proxy if proxy and not urllib.request.proxy_bypass(url.host or "") else None
 
     def _public_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
         """The address checked is the one connected to, so no DNS answer can slip in between."""
@@ -242,6 +241,10 @@ class Fetcher:
             case aiohttp.InvalidURL():
                 return "has an address that can't be used"
         return "sent an answer that was cut short or garbled"
+
+
+def _answered(status: int, retry_after: float | None = None) -> FetchError:
+    return FetchError(f"answered {status} {responses.get(status, '')}".strip(), retry_after=retry_after, status=status)
 
 
 def _web_address(text: str, base: URL | None = None) -> URL:

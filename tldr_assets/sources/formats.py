@@ -54,8 +54,8 @@ def read_records(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             return records
         if reader := READERS.get(extension):
             return reader(plain, shape)
-        file.open().close()  # if it can't even be opened, that is the cause to name
-        raise InputError(f"is not a kind of file that can be read ({', '.join(READERS)}, or one of them gzipped)")
+        with file.open():  # if it can't even be opened, that is the cause to name
+            raise InputError(f"is not a kind of file that can be read ({', '.join(READERS)}, or one of them gzipped)")
 
     return _guarded(file, read)
 
@@ -82,21 +82,15 @@ def _guarded(
         yield Refusal(file.origin, "", f"can't be read: {error.strerror or error}")
 
 
-class _Gunzipped(gzip.GzipFile):
-    """Closes the stream that it reads."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        super().__init__(fileobj=stream, mode="rb")
-        self._stream = stream
-
-    def close(self) -> None:
-        super().close()
-        self._stream.close()
+@contextmanager
+def _gunzipped(file: InputFile) -> Iterator[IO[bytes]]:
+    with file.open() as packed, gzip.open(packed) as stream:
+        yield cast(IO[bytes], stream)
 
 
 @contextmanager
 def _unpacked(file: InputFile, extension: str) -> Iterator[InputFile]:
-    plain = file._replace(open=lambda: cast(IO[bytes], _Gunzipped(file.open())))
+    plain = file._replace(open=lambda: _gunzipped(file))
     if not file.origin.lower().endswith(".gz"):
         yield file
     elif extension not in _NOT_STREAMED:

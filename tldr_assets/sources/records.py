@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -29,7 +29,7 @@ class InputFile(NamedTuple):
     """`origin` is the name that people know the file by. It may be opened more than once."""
 
     origin: str
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
     in_opentldr: str | None = None  # its path within an OpenTLDR data folder, which implies a class
 
     @classmethod
@@ -86,6 +86,11 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def storable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no store accepts."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 @lru_cache(maxsize=4096)
 def field_name(given: str) -> str:
     """`Published At`, `published_at` and `publishedAt` are all `publishedat`."""
@@ -119,6 +124,11 @@ def open_text(file: InputFile, within: int | None = None) -> Iterator[IO[str]]:
         yield text
 
 
+def opening_of(file: InputFile, chars: int) -> str:
+    with open_text(file, within=chars) as text:
+        return text.read(chars)
+
+
 def _encoding(sample: bytes) -> str:
     # One damaged byte in UTF-8 should cost one record; a detector would take the whole file for something else.
     text = sample.decode(errors="replace")
@@ -132,9 +142,9 @@ def _encoding(sample: bytes) -> str:
     return chardet.detect(sample, encoding_era=era, max_bytes=len(sample), prefer_superset=True)["encoding"] or "utf-8"
 
 
-def bounded_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
+def bounded_lines(text: IO[str], first: int = 1) -> Iterator[tuple[int, str]]:
     """Numbered lines. One that is longer than MAX_RECORD_CHARS is cut just past that, so it never fills memory."""
-    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS + 1), ""), 1):
+    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS + 1), ""), first):
         rest = line
         while len(rest) > MAX_RECORD_CHARS and not rest.endswith("\n"):
             rest = text.readline(MAX_RECORD_CHARS + 1)

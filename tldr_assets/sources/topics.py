@@ -4,7 +4,6 @@ How far each topic has been read is kept in the lake, beside what landed, so tha
 together. The group's offsets follow, for those who watch its lag.
 """
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,11 +17,12 @@ from tldr_assets.digest import digest
 from tldr_assets.errors import TldrError
 from tldr_assets.settings.intake import IntakeSettings
 from tldr_assets.settings.kafka import KafkaSettings
-from tldr_assets.sources.articles import Article, read_articles
-from tldr_assets.sources.dead_letters import DeadLetter, keep, text_of
+from tldr_assets.sources.articles import Article, as_articles
+from tldr_assets.sources.dead_letters import DeadLetter, keep
 from tldr_assets.sources.health import Health, Status
 from tldr_assets.sources.live import Polled
-from tldr_assets.sources.records import InputFile, Refusal
+from tldr_assets.sources.readers.messages import place_of, read_message
+from tldr_assets.sources.records import Refusal
 from tldr_assets.stores.files import Files
 from tldr_assets.stores.formats import read_document, write_document
 
@@ -126,28 +126,11 @@ class _Topic:
         return deliveries
 
     def _articles(self, messages: list[Any], dead: list[DeadLetter]) -> Iterator[Article]:
-        """The messages are read as the lines of a file in the inbox would be."""
-        from tldr_assets.kafka.consumer import place_of
-
-        def set_aside(message: Any, cause: str) -> None:
-            dead.append(DeadLetter(self.origin, place_of(message), cause, message.value()))
-
-        by_place, lines = {}, []
-        for message in messages:
-            try:
-                line = text_of(message.value()).lstrip("\ufeff").strip()
-                if not line.startswith("{") or "\0" in line:
-                    raise ValueError("is not a JSON object")
-            except ValueError as error:
-                set_aside(message, str(error))
-                continue
-            lines.append(line.replace("\n", " ").replace("\r", " "))
-            by_place[f"line {len(lines) + 1}"] = message
-        data = "\n".join(["{}", *lines]).encode()  # the first line tells the reader that these are lines
-        file = InputFile("messages.jsonl", lambda: io.BytesIO(data))
-        for entry in read_articles(file, self._intake, self._zone, self._today) if lines else ():
+        """Each message is read as a line of a file in the inbox would be."""
+        by_place = {place_of(message): message for message in messages}
+        records = list(map(read_message, messages))
+        for entry in as_articles(self.origin, lambda: records, self._intake, self._zone, self._today):
             if isinstance(entry, Article):
-                yield replace(entry, origin=self.origin)
+                yield entry
             else:
-                for message in [by_place[entry.place]] if entry.place else by_place.values():
-                    set_aside(message, entry.cause)
+                dead.append(DeadLetter(self.origin, entry.place, entry.cause, by_place[entry.place].value()))

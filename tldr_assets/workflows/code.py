@@ -69,12 +69,9 @@ def _run_file(path: Path) -> ModuleType:
     sys.modules[module.__name__] = module
     # A process that lives on, such as a notebook's, may hold what the file imports as it was before an edit.
     beside = {str(each) for each in code_files(path.name, path.parent)[1:]}
-    for name in (
-        [name for name, held in [*sys.modules.items()] if getattr(held, "__dict__", {}).get("__file__") in beside]
-        if beside
-        else []
-    ):
-        del sys.modules[name]
+    for name, held in [*sys.modules.items()] if beside else []:
+        if getattr(held, "__dict__", {}).get("__file__") in beside:
+            del sys.modules[name]
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that a user's `email.py` hides nothing
     with users_code(path.name, path):

@@ -6,14 +6,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import ValidationError
 
 from tldr_assets.errors import SettingsError
 from tldr_assets.settings.endpoints import type_of
 from tldr_assets.settings.section import Section, plain_key
 from tldr_assets.settings.typed import typed
-from tldr_assets.settings.yaml_file import Place, YamlFile
+from tldr_assets.settings.yaml_file import Place, YamlFile, describe
 
 Endpoint = TypeVar("Endpoint", bound=Section)
 
@@ -43,13 +42,8 @@ class Given:
         try:
             return kinds[kind].model_validate(self.values)
         except ValidationError as error:
-            faults = (
-                f"{self.end}: {fault.get('ctx', {}).get('key') or ''.join(map(str, fault['loc'][:1]))} "
-                + ("is missing" if fault["type"] == "missing" else fault["msg"])
-                for fault in error.errors()
-            )
-            words = "\n".join(faults).replace(" Input ", " ").replace(" Value error, ", " ").replace(":  ", ": ")
-            raise SettingsError(words) from None
+            causes = (describe(fault, (self.end,))[1].removeprefix(f"{self.end} ") for fault in error.errors())
+            raise SettingsError("\n".join(f"{self.end}: {cause}" for cause in causes)) from None
 
 
 @dataclass
@@ -90,12 +84,6 @@ def read_configuration(name: str) -> Configuration:
 
 def given_in(file: YamlFile, path: Path, end: str, values: Any, at: Place = ()) -> Given:
     """Elsewhere a null stands for the default, but `header: null` says that there is no header."""
-    node = yaml.compose(path.read_bytes(), yaml.CBaseLoader)
-    for part in (*at, end, "header"):
-        if isinstance(node, yaml.MappingNode):
-            node = next((value for key, value in node.value if plain_key(str(key.value)) == part), None)
-        else:
-            node = node.value[part] if isinstance(node, yaml.SequenceNode) and isinstance(part, int) else None
-    if node and "header" not in map(plain_key, values):
+    if file.has((*at, end, "header")) and "header" not in map(plain_key, values):
         values = values | {"header": "none"}
     return Given(end, values, file, at)

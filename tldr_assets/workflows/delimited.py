@@ -1,7 +1,5 @@
 """CSV as a frame of text: by Polars if the file is clean, else by the reader that the inbox uses."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +10,10 @@ import polars as pl
 
 from tldr_assets.errors import InputError
 from tldr_assets.settings.endpoints import FileSource
-from tldr_assets.sources.readers.delimited import read_delimited
+from tldr_assets.sources.readers.delimited import SEPARATORS, cells_of, read_rows
 from tldr_assets.sources.readers.header import HEADER_WITHIN_ROWS, distinct
-from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, bounded_lines, field_name, open_text
+from tldr_assets.sources.records import InputFile, Record, Refusal, bounded_lines, field_name, open_text
 
-_SEPARATORS = ",;\t|"
 _LOOK_BYTES = 1 << 18
 
 
@@ -35,12 +32,12 @@ def find_layout(file: InputFile, source: FileSource) -> Layout | None:
     with open_text(file, within=_LOOK_BYTES) as text:
         numbered = islice(bounded_lines(text), source.skiprows, None)
         wanted = HEADER_WITHIN_ROWS + (source.header if isinstance(source.header, int) else 0)
-        top = list(islice(((number, line) for number, line in numbered if line.strip(" \n" + _SEPARATORS)), wanted))
+        top = list(islice(((number, line) for number, line in numbered if line.strip(" \n" + SEPARATORS)), wanted))
     if not top:
         return None
     given = source.given_names
-    separator = source.delimiter or source.sep or max(_SEPARATORS, key=lambda mark: _fit(top, mark))
-    rows = [_cells(line, separator) for _, line in top]
+    separator = source.delimiter or source.sep or max(SEPARATORS, key=lambda mark: _fit(top, mark))
+    rows = [cells_of(line, separator) for _, line in top]
     at = _header_row(rows, source) if source.header == "infer" else source.header
     if at is not None and at >= len(rows):
         raise InputError(f"has no row {at} to take as its header")
@@ -88,20 +85,10 @@ def read_clean(
     return None if repeats_header or may_be_short else frame
 
 
-def read_with_care(file: InputFile, layout: Layout, lines_above: int) -> Iterator[Record | Refusal]:
-    """The inbox's reader finds its own header, so it is given the rows under a plain one."""
-    if layout.separator not in _SEPARATORS:
-        raise InputError(f"is not clean UTF-8 with {len(layout.names)} cells a row, split at {layout.separator!r}")
-    plain = [f"c{number}" for number in range(len(layout.names))]
+def read_with_care(file: InputFile, layout: Layout, lines_above: int, lines_before: int) -> Iterator[Record | Refusal]:
     with open_text(file) as text:
-        body = "".join(islice(text, lines_above, None))
-    data = f"{layout.separator.join(plain)}\n{body}".encode(errors="surrogateescape")
-    for row in read_delimited(file._replace(open=lambda: io.BytesIO(data)), Shape(frozenset(), frozenset())):
-        place = f"line {int(row.place.split()[-1]) - 1 + lines_above}"
-        if isinstance(row, Refusal):
-            yield Refusal(row.origin, place, row.cause, row.raw)
-        elif (cells := list(row.fields.values())) != layout.header:
-            yield Record(place, {name: cell or None for name, cell in zip(layout.names, cells, strict=False)})
+        lines = islice(bounded_lines(text, lines_before + 1), lines_above, None)
+        yield from read_rows(file.origin, lines, layout.separator, layout.header, layout.names)
 
 
 def _lacks_separators(file: InputFile, frame: pl.DataFrame, separator: str, lines_above: int) -> bool:
@@ -113,10 +100,6 @@ def _lacks_separators(file: InputFile, frame: pl.DataFrame, separator: str, line
     return bool(found < frame.height * (frame.width - 1) + sum(within_cells))
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
-
-
 def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many rows have it."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -124,7 +107,7 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _fit(top: list[tuple[int, str]], separator: str) -> tuple[int, int]:
-    rows = [_cells(line, separator) for _, line in top]
+    rows = [cells_of(line, separator) for _, line in top]
     width, agreeing = _usual_width(rows)
     # Under a header of one cell, a comma in a few rows is only a comma.
     return (agreeing, width) if len(rows[0]) > 1 or 2 * agreeing >= len(rows) else (0, 0)

@@ -3,12 +3,13 @@
 import glob
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 import polars as pl
 
@@ -133,19 +134,31 @@ def naming(piece: Piece) -> Iterator[None]:
         raise InputError(f"{piece.path} {unreadable_as(piece.format, error)}") from None
 
 
-def frame_of(records: Iterable[Record | Refusal], lines_before: int = 0, names: list[str] | None = None) -> Batch:
+def _frame_of(records: Iterable[Record | Refusal], names: list[str] | None = None) -> Batch:
     rows, dead = [], []
     for each in records:
         if isinstance(each, Record):
             rows.append(each.fields)
-            continue
-        word, _, number = each.place.partition(" ")
-        place = f"line {int(number) + lines_before}" if word == "line" else each.place
-        dead.append(DeadLetter(each.origin, place, each.cause, each.raw.encode()))
+        else:
+            dead.append(DeadLetter(each.origin, each.place, each.cause, each.raw.encode()))
     if dead and not rows:
         raise InputError(f"has no row that can be read; {dead[0].place} {dead[0].cause}")
-    schema = dict.fromkeys(names, pl.String) if names else None
-    return Batch(pl.DataFrame(rows, schema=schema, infer_schema_length=None, strict=False), dead)
+    if names:
+        return Batch(pl.DataFrame(rows, dict.fromkeys(names, pl.String)).select(pl.all().replace("", None)), dead)
+    return Batch(from_objects(rows), dead)
+
+
+def from_objects(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    try:
+        return pl.DataFrame(rows, infer_schema_length=None, strict=False)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, TypeError, OverflowError):
+        # A field is a list in one row and a number in another. As text, they fit one column.
+        flat = [{name: _as_text(value) for name, value in row.items()} for row in rows]
+        return pl.DataFrame(flat, infer_schema_length=None)
+
+
+def _as_text(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _text_of(piece: Piece) -> tuple[InputFile, Path | bytes]:
@@ -165,7 +178,7 @@ def _read_csv(piece: Piece, source: FileSource) -> tuple[Batch, Layout | None]:
     if (clean := read_clean(file, data, layout, above, piece.first_bytes())) is not None:
         frame, dead = Batch(clean, [])
     else:
-        frame, dead = frame_of(read_with_care(file, layout, above), piece.lines_before, layout.names)
+        frame, dead = _frame_of(read_with_care(file, layout, above, piece.lines_before), layout.names)
     return Batch(frame.drop(name for name in layout.unnamed if frame[name].is_null().all()), dead), layout
 
 
@@ -181,9 +194,8 @@ def _read_json(piece: Piece, source: FileSource) -> Batch:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         pass
     is_document = piece.path.name.lower().removesuffix(".gz").endswith(".json") and not (piece.span or source.lines)
-    return frame_of(
-        (read_json if is_document else read_json_lines)(file, Shape(expected, expected)), piece.lines_before
-    )
+    shape = Shape(expected, expected)
+    return _frame_of(read_json(file, shape) if is_document else read_json_lines(file, shape, piece.lines_before + 1))
 
 
 def _read_columnar(piece: Piece) -> pl.DataFrame:

@@ -2,21 +2,20 @@
 
 from typing import Any
 
-import orjson
 import polars as pl
 
 from tldr_assets.settings.endpoints import KafkaDestination
-from tldr_assets.sources.dead_letters import DeadLetter, text_of
+from tldr_assets.sources.dead_letters import DeadLetter
+from tldr_assets.sources.readers.messages import read_message
+from tldr_assets.sources.records import Record
 from tldr_assets.stores.flat import for_csv, for_json
 from tldr_assets.workflows.failures import WorkflowError
-from tldr_assets.workflows.file_input import Batch
+from tldr_assets.workflows.file_input import Batch, from_objects
 
 RAW = "Raw"
 
 
 def to_frame(messages: list[Any], input_format: str) -> Batch:
-    from tldr_assets.kafka.consumer import place_of
-
     if input_format == "text":
         try:
             return Batch(pl.Series(RAW, [message.value().decode() for message in messages], pl.String).to_frame(), [])
@@ -24,17 +23,11 @@ def to_frame(messages: list[Any], input_format: str) -> Batch:
             pass  # some are null or not text
     rows, dead = [], []
     for message in messages:
-        try:
-            text = text_of(message.value())
-            rows.append({RAW: text} if input_format == "text" else _json_object(text))
-        except ValueError as error:
-            dead.append(DeadLetter(f"kafka:{message.topic()}", place_of(message), str(error), message.value()))
-    try:
-        return Batch(pl.DataFrame(rows, infer_schema_length=None, strict=False), dead)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, TypeError, OverflowError):
-        # A field is a list in one message and a number in another. As text, they fit one column.
-        flat = [{name: _as_text(value) for name, value in row.items()} for row in rows]
-        return Batch(pl.DataFrame(flat, infer_schema_length=None), dead)
+        if isinstance(read := read_message(message, RAW if input_format == "text" else None), Record):
+            rows.append(read.fields)
+        else:
+            dead.append(DeadLetter(read.origin, read.place, read.cause, message.value()))
+    return Batch(from_objects(rows), dead)
 
 
 def to_values(frame: pl.DataFrame, destination: KafkaDestination) -> list[str]:
@@ -57,17 +50,3 @@ def to_keys(frame: pl.DataFrame, destination: KafkaDestination) -> list[str | No
     if name not in frame.columns:
         raise WorkflowError(f"The destination's key_column is {name}, which the workflow didn't give")
     return frame[name].cast(pl.String).to_list()
-
-
-def _json_object(text: str) -> dict[str, Any]:
-    try:
-        value = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise ValueError(f"is not valid JSON: {error.msg}") from None
-    if not isinstance(value, dict):
-        raise ValueError("is not a JSON object")
-    return value
-
-
-def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()

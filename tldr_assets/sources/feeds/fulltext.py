@@ -1,23 +1,14 @@
 """The whole article, for a feed that gives only teasers."""
 
 import re
-import warnings
 
 from tldr_assets.briefing.clean import strip_markup
 from tldr_assets.errors import InputError
 from tldr_assets.sources.feeds.entries import as_html
+from tldr_assets.sources.readers.page import extract_article
 from tldr_assets.sources.records import MAX_ITEM_BYTES, TOO_LARGE
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
-    import trafilatura
-
 _MAX_PAGE_BYTES = 10_000_000
-
-
-def extract_article(page: bytes) -> str:
-    """A page's main text, without its menus and comments; empty if it has none."""
-    return trafilatura.extract(page, include_comments=False) or ""
 
 
 def full_text(page: bytes, content_type: str, teaser: str, *, keep_teaser: bool) -> str:

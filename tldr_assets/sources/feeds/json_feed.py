@@ -5,7 +5,7 @@ from typing import Any
 
 from tldr_assets.errors import InputError
 from tldr_assets.sources.feeds.entries import Entry, Feed, as_html
-from tldr_assets.sources.records import TOO_DEEP, Refusal, checked
+from tldr_assets.sources.records import TOO_DEEP, Refusal, checked, storable
 
 
 def parse_json_feed(body: bytes) -> Feed:
@@ -43,8 +43,7 @@ def _first(fields: Any, *names: str) -> str:
 
 
 def _text(value: Any) -> str:
-    # JSON can spell half a surrogate pair, which no store accepts.
-    return str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
+    return storable(str(value).strip()) if isinstance(value, str | int | float) else ""
 
 
 def _many(value: Any) -> list[Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tldr_assets.errors import InputError
 from tldr_assets.settings.feeds import FeedSource
-from tldr_assets.sources.records import InputFile, open_text
+from tldr_assets.sources.records import InputFile, open_text, opening_of, storable
 
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
@@ -14,11 +14,8 @@ _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 def is_opml(path: Path) -> bool:
     if not path.is_file():
         return False
-    with path.open("rb") as file:
-        start = file.read(2000).replace(b"\0", b"").lower()
-    return path.suffix.lower() == ".opml" or (
-        b"<opml" in start and start.lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")[:1] == b"<"
-    )
+    start = opening_of(InputFile.at(path), 2000).lstrip().lower()
+    return path.suffix.lower() == ".opml" or (start.startswith("<") and "<opml" in start)
 
 
 def read_opml(path: Path) -> list[FeedSource]:
@@ -40,7 +37,7 @@ class _Outlines(HTMLParser):
         self.ended = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: (value or "").strip().encode(errors="replace").decode() for name, value in attrs}
+        given = {name: storable(value or "").strip() for name, value in attrs}
         if tag == "outline" and (url := given.get("xmlurl")):
             name = given.get("title") or given.get("text") or ""
             # A reader that knows no title puts the address there, token and all.

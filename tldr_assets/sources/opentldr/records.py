@@ -8,7 +8,7 @@ from tldr_assets.sources.opentldr.cypher import read_cypher
 from tldr_assets.sources.opentldr.tables import read_reference_table
 from tldr_assets.sources.opentldr.text import has_properties, read_text_records
 from tldr_assets.sources.readers.json_text import read_named_lists
-from tldr_assets.sources.records import InputFile, Record, Refusal, field_name, open_text
+from tldr_assets.sources.records import InputFile, Record, Refusal, field_name, opening_of
 
 CONTENT = "Content"
 CLASSES = ("ReferenceNode", "ReferenceEdge", "Source", CONTENT, "User", "Request", "Feedback", "EvalKey")
@@ -23,21 +23,16 @@ _MAX_NAME_CHARS = 100
 def read_opentldr(file: InputFile, extension: str) -> Iterator[Record | Refusal] | None:
     """The file's records, or None if it isn't in one of OpenTLDR's formats."""
     declared = file.in_opentldr is not None
-    records = None
+    records, opening = None, opening_of(file, _OPENING_CHARS) if extension in (".txt", ".text", ".json") else ""
     if extension in (".cql", ".cypher"):
         records = read_cypher(file)
     elif extension == ".csv":
         records = read_reference_table(file)
-    elif extension in (".txt", ".text") and (declared or has_properties(_opening(file))):
+    elif extension in (".txt", ".text") and (declared or has_properties(opening)):
         records = read_text_records(file)
-    elif extension == ".json" and (_ANY_CASE_OPENING if declared else _JSON_OPENING).match(_opening(file)):
+    elif extension == ".json" and (_ANY_CASE_OPENING if declared else _JSON_OPENING).match(opening):
         records = read_named_lists(file, "class")
     return records and (each if isinstance(each, Refusal) else _with_class(each, file) for each in records)
-
-
-def _opening(file: InputFile) -> str:
-    with open_text(file, within=_OPENING_CHARS) as text:
-        return text.read(_OPENING_CHARS)
 
 
 def _with_class(record: Record, file: InputFile) -> Record | Refusal:

@@ -8,8 +8,9 @@ import yaml
 from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, model_validator
 
 from tldr_assets.errors import InputError
+from tldr_assets.sources.records import InputFile, opening_of
 
-_MAX_BYTES = 100_000
+_MAX_CHARS = 100_000
 
 
 class RepoConfig(BaseModel):
@@ -31,16 +32,16 @@ class RepoConfig(BaseModel):
 
 def read_repo_config(path: Path) -> RepoConfig | None:
     """None if the file is something else."""
-    data = b""
-    with suppress(OSError), path.open("rb") as stream:
-        data = stream.read(_MAX_BYTES)
-    return parse_repo_config(data, path.name) if b"repo_type" in data.replace(b"\0", b"") else None
+    text = ""
+    with suppress(OSError, UnicodeError):
+        text = opening_of(InputFile.at(path), _MAX_CHARS)
+    return parse_repo_config(text, path.name) if "repo_type" in text else None
 
 
-def parse_repo_config(data: bytes, name: str) -> RepoConfig:
+def parse_repo_config(text: str, name: str) -> RepoConfig:
     """As JSON or YAML, or as a notebook writes it, in single quotes."""
     try:
-        return RepoConfig.model_validate(yaml.safe_load(data.replace(b"\t", b" ")))
+        return RepoConfig.model_validate(yaml.safe_load(text.replace("\t", " ")))
     except (yaml.YAMLError, ValidationError, RecursionError):
         raise InputError(
             f'{name} is not a valid repo_config: write {{"repo_type": "files", "path": …}} '

@@ -16,45 +16,54 @@ from tldr_assets.sources.records import (
     bounded_lines,
     checked,
     open_text,
+    opening_of,
 )
 
 Line = tuple[int, str]
 Row = tuple[int, str, list[str] | str]  # its first line, its text, and its cells or what is wrong with it
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _MAX_HEADER_CHARS = 100_000
 _MAX_PIECES = 100
 
 
 def read_delimited(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
     with open_text(file) as text:
         lines = bounded_lines(text)
         top = list(islice(lines, HEADER_WITHIN_ROWS))
-        if not any(line.strip() for _, line in top):
-            return
-        header_line, separator, header = _find_header(top, shape)
-        names = distinct(header)
-        rows = _rows(chain(top[header_line:], lines), separator)
-        for number, raw, cells in _without_split_rows(rows, len(names)):
-            place = f"line {number}"
-            if isinstance(cells, str):
-                yield Refusal(file.origin, place, cells, raw)
-            elif cells == header or not any(map(str.strip, cells)):
-                continue
-            elif any(map(str.strip, cells[len(names) :])) or len(cells) == 1 < len(names):
-                cause = f"has {len(cells)} of the header's {len(names)} cells"
-                if len(cells) > 1:
-                    cause = f"has {len(cells)} cells, the header {len(names)}; quote text that holds {separator!r}"
-                yield Refusal(file.origin, place, cause, raw)
-            else:
-                yield checked(file.origin, place, dict(zip(names, cells, strict=False)), raw)
+        if any(line.strip() for _, line in top):
+            header_line, separator, header = _find_header(top, shape)
+            yield from read_rows(file.origin, chain(top[header_line:], lines), separator, header, distinct(header))
+
+
+def read_rows(
+    origin: str, lines: Iterator[Line], separator: str, header: list[str], names: list[str]
+) -> Iterator[Record | Refusal]:
+    """The lines below a header. Empty rows and repeats of the header are skipped."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
+    for number, raw, cells in _without_split_rows(_rows(lines, separator), len(names)):
+        place = f"line {number}"
+        if isinstance(cells, str):
+            yield Refusal(origin, place, cells, raw)
+        elif cells == header or not any(map(str.strip, cells)):
+            continue
+        elif len(cells) == 1 < len(names):
+            yield Refusal(origin, place, f"has 1 of the header's {len(names)} cells", raw)
+        elif any(map(str.strip, cells[len(names) :])):
+            cause = f"has {len(cells)} cells, the header {len(names)}; quote text that holds {separator!r}"
+            yield Refusal(origin, place, cause, raw)
+        else:
+            yield checked(origin, place, dict(zip(names, cells, strict=False)), raw)
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    """Forgiving of quotes. A long line may be cut at the csv module's limit."""
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
 
 
 def read_header(file: InputFile, shape: Shape) -> list[str]:
     """The names that `read_delimited` gives the cells."""
-    with open_text(file, within=_MAX_HEADER_CHARS) as text:
-        top = text.read(_MAX_HEADER_CHARS).split("\n")[:HEADER_WITHIN_ROWS]
+    top = opening_of(file, _MAX_HEADER_CHARS).split("\n")[:HEADER_WITHIN_ROWS]
     return distinct(_find_header(list(enumerate(top, 1)), shape)[2])
 
 
@@ -65,17 +74,13 @@ def _find_header(top: list[Line], shape: Shape) -> tuple[int, str, list[str]]:
     """
     best, most = None, 0
     for number, line in top if shape.needed else top[:1]:
-        for separator in _SEPARATORS:
-            cells = _split(line[:_MAX_HEADER_CHARS], separator)
+        for separator in SEPARATORS:
+            cells = cells_of(line[:_MAX_HEADER_CHARS], separator)
             if (score := expected_names(cells, shape) if shape.needed else len(cells)) > most:
                 best, most = (number, separator, cells), score
     if not best:
         raise no_header(shape)
     return best
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
@@ -107,7 +112,7 @@ def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
             elif first.count('"') % 2:
                 yield number, first, "has a quotation mark that is never closed"
             else:  # typed by hand, such as: "No deal" says minister
-                yield number, first, _split(first, separator)
+                yield number, first, cells_of(first, separator)
 
 
 def _without_split_rows(rows: Iterator[Row], width: int) -> Iterator[Row]:

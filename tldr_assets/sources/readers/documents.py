@@ -59,21 +59,15 @@ def read_markdown(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
 
 
 def read_html(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
-    """The page's main text, with the title, date and link that it declares."""
-    import trafilatura
-    from trafilatura.settings import Document
+    from tldr_assets.sources.readers.page import extract_fields
 
     if not (page := _whole(file, _MAX_HTML_CHARS, "is over the limit of 10 MB for a page").strip()):
         return
     if not re.search(r"<(html|body)\b", page, re.IGNORECASE):
         page = f"<html><body>{page}</body></html>"
-    dates = {"extensive_search": False, "original_date": True}
-    found = trafilatura.bare_extraction(page, with_metadata=True, include_comments=False, date_extraction_params=dates)
-    if not isinstance(found, Document) or not found.text:
+    if not (fields := extract_fields(page)):
         raise InputError("has no article in it")
-    title, text = found.title or "", found.text
-    fields = {"title": title, "text": text.removeprefix(f"{title}\n"), "date": found.date, "url": found.url}
-    yield _document(file, fields | {"source": found.sitename, "author": found.author}, page)
+    yield _document(file, fields, page)
 
 
 def read_pdf(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:

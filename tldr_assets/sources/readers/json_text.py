@@ -19,32 +19,36 @@ from tldr_assets.sources.records import (
     checked,
     field_name,
     open_text,
+    opening_of,
 )
 
 # Unlike orjson it takes NaN, which pandas writes, and raw tabs in strings.
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FIRST_LOOK = 16_384
+_DOCUMENT = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{[^\S\n]*\n\s*")')
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
 _MEMBER_NAME = re.compile(r'"([^"\\]*)"\s*:')
 _STRUCTURE = re.compile(r'\\.|["\[\]{},\n]')
 
 
-def read_json_lines(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
-    with open_text(file) as text:
-        opening = text.read(4096).lstrip()
-    if re.match(r'\[\s*(\{|\]\s*$)|\{\s*\n\s*"', opening):  # a JSON document under the wrong extension
+def read_json_lines(file: InputFile, shape: Shape, first_line: int = 1) -> Iterator[Record | Refusal]:
+    if _DOCUMENT.match(opening_of(file, 4096)):  # under the wrong extension
         yield from read_json(file, shape)
         return
     with open_text(file) as text:
-        for number, line in bounded_lines(text):
-            place = f"line {number}"
+        for number, line in bounded_lines(text, first_line):
             if len(line) > MAX_RECORD_CHARS:
-                yield Refusal(file.origin, place, TOO_LARGE, line)
+                yield Refusal(file.origin, f"line {number}", TOO_LARGE, line)
             elif line := line.strip(" \t\n,\ufeff\x1a"):
-                try:
-                    yield checked(file.origin, place, _parse(line), line)
-                except (ValueError, RecursionError) as error:
-                    yield Refusal(file.origin, place, _cause(error), line)
+                yield read_object(file.origin, f"line {number}", line)
+
+
+def read_object(origin: str, place: str, text: str) -> Record | Refusal:
+    """One line, or one message."""
+    try:
+        return checked(origin, place, _parse(text), text)
+    except (ValueError, RecursionError) as error:
+        return Refusal(origin, place, _cause(error), text)
 
 
 def read_json(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:

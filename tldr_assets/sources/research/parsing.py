@@ -12,7 +12,7 @@ import orjson
 import polars as pl
 
 from tldr_assets.errors import InputError
-from tldr_assets.sources.records import field_name
+from tldr_assets.sources.records import field_name, storable
 
 Kind = Literal["works", "institutions", "countries", "indicators"]
 Json = Mapping[str, Any]
@@ -217,8 +217,8 @@ def _objects(record: Json, name: str) -> list[Json]:
 
 
 def _text(value: Any) -> str | None:
-    # No store takes half a surrogate pair, and Postgres takes no NUL.
-    return None if value is None else str(value).encode(errors="replace").decode().replace("\0", "").strip() or None
+    # Postgres takes no NUL.
+    return None if value is None else storable(str(value)).replace("\0", "").strip() or None
 
 
 def _prose(value: Any) -> str | None:
