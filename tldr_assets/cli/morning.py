@@ -7,6 +7,7 @@ import click
 
 from tldr_assets.cli.gathering import collect_and_tell
 from tldr_assets.cli.terminal import count, printable, progress_bar, short_path, warn
+from tldr_assets.cli.upkeep import tidy_up
 from tldr_assets.errors import StoreError, TldrError
 from tldr_assets.project.build import Build
 from tldr_assets.project.collecting import has_live_sources
@@ -30,6 +31,7 @@ def collect_and_build(
     first, last = day_range(start, end)
     collect_and_tell(project)
     with project.lock("build", on_wait=lambda: click.echo("Waiting for another run to finish.", err=True)):
+        tidy_up(project)
         build = Build(project)
         if start or end:
             days = [day for day in {*build.landed, *build.days_with_input(RAW_CONTENT)} if first <= day <= last]
