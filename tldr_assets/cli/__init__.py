@@ -1,6 +1,7 @@
 """The `tldr-assets` command."""
 
 import atexit
+import errno
 import gc
 from typing import Any
 
@@ -18,9 +19,11 @@ class _Commands(click.Group):
         except TldrError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
-            if not error.filename:
-                raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+            if error.filename:
+                raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):  # a write to an open file names none
+                raise click.ClickException(str(error.strerror)) from None
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

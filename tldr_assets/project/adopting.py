@@ -4,6 +4,7 @@ from tldr_assets.project.fingerprints import EMPTY
 from tldr_assets.project.folder import Project
 from tldr_assets.project.lakes import adopt_lake
 from tldr_assets.project.lineage import RECIPES
+from tldr_assets.project.releases import abandon_releases
 from tldr_assets.project.servers import SERVER_ROLES, open_server
 from tldr_assets.stores.claims import Claims
 
@@ -15,6 +16,7 @@ def adopt_stores(project: Project) -> None:
             with project.lock("claim"):
                 Claims(project.lake).renew(server, by_force=True)
     with project.lock("build"):
+        abandon_releases(project)
         # The other's days may lie outside our calendar, where no run could replace them.
         landed = project.landing.days()
         for table in (recipe.table for recipe in RECIPES.values()):

@@ -1,5 +1,6 @@
 """Withdrawing items that should never have landed."""
 
+import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +17,7 @@ from tldr_assets.project.fingerprints import EMPTY, window
 from tldr_assets.project.folder import Project
 from tldr_assets.project.own_steps import erase_own_days
 from tldr_assets.settings.feeds import FeedSource
+from tldr_assets.sources import dead_letters
 from tldr_assets.sources.feeds.memory import read_memories, write_memories
 from tldr_assets.sources.folders import INBOX
 from tldr_assets.sources.identity import canonical_url
@@ -30,6 +32,7 @@ from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 
 _COLUMNS = ["day", "content_id", "title", "url", "source", "origin", "item", "version"]
 _SAME_VECTOR = 0.9999
+_TELLING_CHARS = 40  # a shorter text may be in another item by chance
 
 
 @dataclass
@@ -56,15 +59,10 @@ class Selection:
 def select(project: Project, target: str) -> Selection:
     """The first of these that has items: a feed, a file or folder, an article's link, an outlet, a `content_id`."""
     segments, name = project.landing.segments(), _shown(project, target)
-    read = [
-        (each, read_frame(project.lake, each.name, _COLUMNS if each.kind == "items" else None)) for each in segments
-    ]
-    frames = [frame for each, frame in read if frame is not None and each.kind == "items"]
-    refused = {
-        each: [Refusal(*row) for row in frame.select("origin", "place", "cause", "raw").iter_rows()]
-        for each, frame in read
-        if frame is not None and each.kind == "refused"
-    }
+    read = (read_frame(project.lake, each.name, _COLUMNS) for each in segments if each.kind == "items")
+    frames = [frame for frame in read if frame is not None]
+    listed = {each: project.landing.refusals_in(each) for each in segments if each.kind == "refused"}
+    refused = {segment: refusals for segment, refusals in listed.items() if refusals}
     landed = pl.concat(frames) if frames else pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
     ledger = read_ledger(project.lake)
     known = {*landed["origin"].unique(), *(refusals[0].origin for refusals in refused.values()), *ledger}
@@ -85,6 +83,7 @@ def select(project: Project, target: str) -> Selection:
             pl.col("url").is_in(urls) if urls else pl.col("source").is_in(outlets) | (pl.col("content_id") == target)
         )
         rows = landed.filter(chosen.any().over("item"))
+    refusals = _refused_copies(project, rows, refused) | refusals
     if rows.is_empty() and not refusals:
         if any(entry.target == name for entry in ForgottenList(project.lake).entries):
             return Selection(name, rows, [], {}, origins)
@@ -115,18 +114,14 @@ def forget(project: Project, selection: Selection) -> None:
         )
     )
     _drop_map_fitted_on(project, rows)
-    withdraw(project.landing, versions)
     erase_own_days(project, days_built_from(project, selection.days))
     # A refit places only the days that have articles, so it would leave an emptied day's points.
-    if emptied := set(rows["day"]) - project.landing.days().keys():
+    landed = project.landing.days()
+    if emptied := [day for day, count in rows["day"].value_counts().iter_rows() if count == landed[day].items]:
         frames = dict.fromkeys(emptied, UMAP_COORDS.empty())
         project.store(UMAP_COORDS.role).write(UMAP_COORDS, frames, dict.fromkeys(emptied, EMPTY))
-    ledger = read_ledger(project.lake)
-    for origin in {refusals[0].origin for refusals in selection.refusals.values()} & ledger.keys():
-        ledger[origin]["refused"] = []
-    write_ledger(project.lake, ledger)
-    for segment in selection.refusals:
-        project.lake.delete(segment.name)
+    _withdraw_refusals(project, selection.refusals)
+    withdraw(project.landing, versions)  # last: until then, the same target selects the same again
 
 
 def days_built_from(project: Project, days: Collection[date]) -> set[date]:
@@ -183,6 +178,35 @@ def _shown(project: Project, target: str) -> str:
 
 def _matching(values: pl.Series, test: Callable[[str], bool]) -> list[str]:
     return [value for value in values.drop_nulls().unique() if test(value)]
+
+
+def _refused_copies(
+    project: Project, rows: pl.DataFrame, refused: dict[Segment, list[Refusal]]
+) -> dict[Segment, list[Refusal]]:
+    """Refusals that hold the text of one of the rows, as when it first came with a date that couldn't be read."""
+    texts = set[str]()
+    for day in rows["day"].unique() if refused else ():
+        chosen = project.landing.read([day]).filter(pl.col("content_id").is_in(rows["content_id"].implode()))
+        texts.update(text for text in chosen["text"] if len(text or "") >= _TELLING_CHARS)
+    as_json = (json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False))
+    forms = {*texts, *as_json}
+    found = {
+        at: [each for each in refusals if any(form in each.raw for form in forms)] for at, refusals in refused.items()
+    }
+    return {segment: refusals for segment, refusals in found.items() if refusals}
+
+
+def _withdraw_refusals(project: Project, chosen: dict[Segment, list[Refusal]]) -> None:
+    everyone = [each for refusals in chosen.values() for each in refusals]
+    dead_letters.remove(project.lake, everyone)
+    ledger, gone = read_ledger(project.lake), {(each.origin, each.place) for each in everyone}
+    for origin, seen in ledger.items():
+        seen["refused"] = [fault for fault in seen["refused"] if (origin, fault[0]) not in gone]
+    write_ledger(project.lake, ledger)
+    for segment, refusals in chosen.items():
+        if others := [each for each in project.landing.refusals_in(segment) if each not in refusals]:
+            project.landing.add_refusals(segment.day, others[0].origin, others)
+        project.lake.delete(segment.name)
 
 
 def _drop_map_fitted_on(project: Project, rows: pl.DataFrame) -> None:

@@ -97,6 +97,10 @@ class Landing:
         frame = pl.DataFrame(rows, schema=REFUSALS.schema, orient="row")
         return self._write(Segment(day, "refused", total, digest(origin)), frame)
 
+    def refusals_in(self, segment: Segment) -> list[Refusal]:
+        frame = read_frame(self.files, segment.name)
+        return [] if frame is None else [Refusal(*row) for row in frame.drop("day").iter_rows()]
+
     def _write(self, segment: Segment, rows: pl.DataFrame) -> Segment:
         write_frame(self.files, segment.name, rows, durable=True)
         return segment

@@ -21,8 +21,9 @@ class Claims:
 
     def require_ours(self, store: ServerStore) -> str:
         claim = store.claim()
-        if claim and claim not in self._read().get(claim.partition(":")[0], ()):
-            raise _taken(store)
+        while claim and claim not in self._read().get(claim.partition(":")[0], ()):
+            if claim == (claim := store.claim()):  # else our own runs renewed it between the two looks
+                raise _taken(store)
         return claim
 
     def renew(self, store: ServerStore, *, by_force: bool = False) -> None:

@@ -1,9 +1,10 @@
 """The lake's lowest layer: named blobs that are replaced whole."""
 
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -11,6 +12,8 @@ from tldr_assets.errors import StoreError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_DRAFT = re.compile(r"\.[0-9a-f]{32}\.part")
 
 
 class Files(Protocol):
@@ -50,18 +53,17 @@ class LocalFiles:
         return None
 
     def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
-        path = self.root / name
-        draft = path.with_name(f".{uuid.uuid4().hex}.part")
         with self._naming("write", name):
-            path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                with draft.open("wb") as file:
-                    file.write(data)
-                    if durable:
-                        file.flush()
-                        os.fsync(file.fileno())
-                draft.replace(path)
-            finally:
+                _replace(self.root / name, data, durable)
+            except FileNotFoundError:  # another process swept the draft away
+                _replace(self.root / name, data, durable)
+
+    def sweep(self) -> None:
+        """Remove the drafts that killed writers left. A live writer that loses its draft writes it again."""
+        for top in self.root.iterdir():  # each may be a link to another disk
+            walked = (Path(at, name) for at, _, names in os.walk(top) for name in names if _DRAFT.fullmatch(name))
+            for draft in [top] if _DRAFT.fullmatch(top.name) else walked:
                 draft.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
@@ -94,3 +96,21 @@ class LocalFiles:
             yield
         except OSError as error:
             raise StoreError(f"Can't {action} {self.location(name)}: {error.strerror}") from error
+
+
+def _replace(path: Path, data: bytes, durable: bool) -> None:
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if durable:  # the new name is the folder's to keep
+        with suppress(OSError), ExitStack() as stack:  # not every file system can sync one
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            os.fsync(folder)

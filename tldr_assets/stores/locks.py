@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from tldr_assets.digest import digest
 from tldr_assets.errors import StoreError
+from tldr_assets.stores.files import LocalFiles
 
 LEASE_SECONDS = 30.0
 _RENEWALS_PER_LEASE = 6
@@ -21,7 +22,7 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 
 @contextmanager
 def folder_lock(data: Path, name: str, on_wait: Callable[[], object] = lambda: None) -> Iterator[bool]:
-    """Gives False to a holder that takes it again. A killed holder frees it."""
+    """Gives False to a holder that takes it again. A killed holder frees it, and the next removes its drafts."""
     lock = FileLock(data / "locks" / f"{name}.lock", is_singleton=True)
     try:
         lock.acquire(blocking=False)
@@ -29,9 +30,31 @@ def folder_lock(data: Path, name: str, on_wait: Callable[[], object] = lambda: N
         on_wait()
         lock.acquire()
     try:
-        yield lock.lock_counter == 1
+        if lock.lock_counter > 1:
+            yield False
+            return
+        if was_cut_short(data, name):
+            LocalFiles(data).sweep()
+        with under_way(data, name):
+            yield True
     finally:
         lock.release()
+
+
+@contextmanager
+def under_way(data: Path, work: str) -> Iterator[None]:
+    """Leaves a mark unless the work reaches its end. The caller holds the work's lock."""
+    (mark := _mark(data, work)).touch()
+    yield
+    mark.unlink(missing_ok=True)
+
+
+def was_cut_short(data: Path, work: str) -> bool:
+    return _mark(data, work).exists()
+
+
+def _mark(data: Path, work: str) -> Path:
+    return data / "locks" / f"{work}.unfinished"
 
 
 def folder_identity(data: Path) -> str:

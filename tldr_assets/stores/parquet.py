@@ -49,6 +49,12 @@ class ParquetStore:
 
         self._files.each(write_day, frames)
 
+    def doubt(self, table: Table, day: date) -> None:
+        """Make the day stale until it is next written."""
+        for name in self._files.names(_name(table, _MARKERS)):
+            if name.startswith(f"{_stem(day)}."):
+                self._files.delete(_name(table, _MARKERS + name))
+
     def _list(self, table: Table) -> tuple[list[str], dict[str, list[str]]]:
         stems, markers = [], defaultdict(list)
         for name in self._files.names(_name(table, "")):

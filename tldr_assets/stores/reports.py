@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import date
 
 from tldr_assets.stores.files import Files
+from tldr_assets.stores.parquet import ParquetStore
+from tldr_assets.tables.report import REPORT
 
 _FORMATS = (".html", ".md", ".json")
 
@@ -15,11 +17,13 @@ class ReportFolder:
         self._files = files
 
     def replace(self, day: date, rendered: Mapping[str, bytes]) -> None:
+        """The day of the table `report` vouches for these files, so it is stale until the caller has written it."""
         folder = f"reports/{day}"
+        spent = [name for name in self._files.names(folder) if name.endswith(_FORMATS) and name not in rendered]
+        if rendered or spent:
+            ParquetStore(self._files).doubt(REPORT, day)
         self._files.each(lambda name: self._files.write(f"{folder}/{name}", rendered[name]), rendered)
-        for name in self._files.names(folder):
-            if name.endswith(_FORMATS) and name not in rendered:
-                self._files.delete(f"{folder}/{name}")
+        self._files.each(lambda name: self._files.delete(f"{folder}/{name}"), spent)
 
     def days(self) -> set[str]:
         return set(self._files.folders("reports"))

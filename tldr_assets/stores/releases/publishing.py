@@ -10,6 +10,7 @@ import polars as pl
 
 from tldr_assets.errors import NotFoundError, StoreError, TableError
 from tldr_assets.stores.releases.store import Manifest, ReleaseStore, Version, Wanted
+from tldr_assets.stores.releases.whereabouts import Whereabouts, left_in
 from tldr_assets.tables.release import Release
 from tldr_assets.tables.table import Table
 
@@ -23,8 +24,8 @@ class VersionGoneError(NotFoundError):
 class Releases:
     """Threads may share one."""
 
-    def __init__(self, store: ReleaseStore) -> None:
-        self._store = store
+    def __init__(self, store: ReleaseStore, whereabouts: Whereabouts | None = None) -> None:
+        self._store, self._whereabouts = store, whereabouts
 
     def publish(
         self, release: Release, day: date, frames: Mapping[Table, pl.DataFrame], *, even_if_older: bool = False
@@ -43,6 +44,8 @@ class Releases:
             versions = sorted([version, *(v for v in before.versions if v.day != day)], key=lambda v: v.day)
             after = Manifest(release.name, tuple(versions), day if even_if_older else max(day, before.live_day or day))
             publisher.commit(after, version)
+            if self._whereabouts:
+                self._whereabouts.note(release.name)
             publisher.sweep(after)
         return version
 
@@ -50,7 +53,7 @@ class Releases:
         """Make that day's version live, or else the one before the live one."""
         with self._store.publisher(release.name) as publisher:
             manifest = publisher.manifest()
-            live = _live(manifest)
+            live = self._live(manifest)
             earlier = [version.day for version in manifest.versions if version.day < live.day]
             if not (target := manifest.of_day(to or max(earlier, default=None))):
                 which, days = f"of {to}" if to else f"before {live.day}", (str(v.day) for v in manifest.versions)
@@ -69,6 +72,15 @@ class Releases:
             publisher.sweep(manifest)
         return removed
 
+    def copy_from(self, other: "Releases", release: Release) -> None:
+        """Publish each of the other's versions here, and make the same day live."""
+        manifest = other.manifest(release)
+        for version in manifest.versions:
+            tables = (table for table in release.tables if table.name in version.rows)
+            self.publish(release, version.day, {table: other.read(version, table) for table in tables})
+        if manifest.live_day:
+            self.roll_back(release, manifest.live_day)
+
     def manifest(self, release: Release) -> Manifest:
         return self._store.manifest(release.name)
 
@@ -79,7 +91,7 @@ class Releases:
     def with_live(self, release: Release, use: Callable[[Version], T]) -> T:
         """What `use` makes of the live version. If that is replaced or pruned under it, it starts again."""
         while True:
-            version = _live(self.manifest(release))
+            version = self._live(self.manifest(release))
             try:
                 return use(version)
             except VersionGoneError:
@@ -116,11 +128,12 @@ class Releases:
         if not self._holds(version):
             raise VersionGoneError(f"The {version.day} version of {version.release} has been replaced or pruned")
 
-
-def _live(manifest: Manifest) -> Version:
-    if not manifest.live:
+    def _live(self, manifest: Manifest) -> Version:
+        if manifest.live:
+            return manifest.live
+        if self._whereabouts and (place := self._whereabouts.elsewhere().get(manifest.release)):
+            raise NotFoundError(left_in(manifest.release, place))
         raise NotFoundError(f"Nothing has been published as {manifest.release} yet")
-    return manifest.live
 
 
 def _wanted(table: Table, where: Mapping[str, Any]) -> Wanted:
