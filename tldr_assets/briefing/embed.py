@@ -1,23 +1,24 @@
 """Text to vectors: what an encoder is, the default one, and the `embeddings` table."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tldr_assets.briefing.onnx_model import CHARACTERS_PER_TOKEN as CHARACTERS_PER_TOKEN
+from tldr_assets.briefing.onnx_model import OnnxModel
 from tldr_assets.digest import digest
-from tldr_assets.errors import ModelError
 
 Vectors = NDArray[np.float32]
 
-# No tokenizer averages this many characters a token, so cutting the text first changes nothing but the time.
-CHARACTERS_PER_TOKEN = 12
+_TEXTS_TOKENIZED = 8192
+_TOKENS_PER_BATCH = 16_384
 
 _STARTED = ContextVar[dict[object, dict[str, Future[Vectors]]]]("started")
 
@@ -25,37 +26,23 @@ _STARTED = ContextVar[dict[object, dict[str, Future[Vectors]]]]("started")
 class Encoder(Protocol):
     @property
     def identity(self) -> str:
-        """Differs whenever the vectors could."""
+        """Differs whenever the vectors could not be compared. It is the same on either device."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector per text, each the same whatever it is encoded with."""
+        """One unit vector per text, each the same whatever it is encoded with; on a GPU, but for rounding."""
 
 
 class OnnxEncoder:
-    """A mean-pooled transformer, given one text per call: int8 vectors would otherwise depend on their batch."""
+    """A model on the CPU, given one text per call: int8 vectors would otherwise depend on their batch."""
 
-    def __init__(self, model_file: Path, tokenizer_file: Path, *, max_tokens: int, threads: int, identity: str) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        try:
-            self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        except Exception as error:  # both libraries raise bare Exceptions
-            raise ModelError(f"Can't load the embedding model in {tokenizer_file.parent}: {error}") from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(max_tokens)
-        self._inputs = [given.name for given in self._session.get_inputs()]
-        self._max_characters = max_tokens * CHARACTERS_PER_TOKEN
+    def __init__(self, model: OnnxModel, *, threads: int, identity: str) -> None:
+        self._model = model
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
         self.identity = identity
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         with self.started(texts) as vectors:
-            return np.stack([vectors[text].result() for text in texts]) if texts else np.empty((0, 0), np.float32)
+            return _stacked([vectors[text].result() for text in texts])
 
     @contextmanager
     def started(self, texts: Iterable[str]) -> Iterator[dict[str, Future[Vectors]]]:
@@ -72,10 +59,34 @@ class OnnxEncoder:
                 future.cancel()
 
     def _encode_one(self, text: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(text[: self._max_characters]).ids], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return unit(tokens.mean(axis=0))
+        return unit(self._model.pooled([self._model.tokens(text)])[0])
+
+
+class BatchedEncoder:
+    """A float model, given many texts per call, as a GPU needs. A batch has one length, so nothing is padded."""
+
+    def __init__(self, model: OnnxModel, identity: str) -> None:
+        self._model = model
+        self.identity = identity
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        distinct, vectors = list(dict.fromkeys(texts)), dict[str, Vectors]()
+        for start in range(0, len(distinct), _TEXTS_TOKENIZED):
+            part = distinct[start : start + _TEXTS_TOKENIZED]
+            tokens = dict(zip(part, self._model.tokens_of_each(part), strict=True))
+            for batch in _batches(tokens):
+                pooled = self._model.pooled([tokens[text] for text in batch])
+                vectors.update(zip(batch, map(unit, pooled), strict=True))
+        return _stacked([vectors[text] for text in texts])
+
+
+def _batches(tokens: dict[str, list[int]]) -> Iterator[list[str]]:
+    by_length = defaultdict[int, list[str]](list)
+    for text, ids in tokens.items():
+        by_length[len(ids)].append(text)
+    for length, texts in by_length.items():
+        size = _TOKENS_PER_BATCH // max(length, 1)
+        yield from (texts[start : start + size] for start in range(0, len(texts), size))
 
 
 class OneByOneEncoder:
@@ -86,7 +97,11 @@ class OneByOneEncoder:
         self.identity = identity
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        return np.stack([unit(self._embed(text)) for text in texts]) if texts else np.empty((0, 0), np.float32)
+        return _stacked([unit(self._embed(text)) for text in texts])
+
+
+def _stacked(vectors: Sequence[Vectors]) -> Vectors:
+    return np.stack(vectors) if vectors else np.empty((0, 0), np.float32)
 
 
 def unit(vector: Vectors) -> Vectors:

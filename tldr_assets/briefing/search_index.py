@@ -1,8 +1,9 @@
 """One day's articles, arranged so that a search needs to read nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import Vectors, to_matrix
+from tldr_assets.briefing.gpu import MOST_NEIGHBOURS, Device, faiss_resources, on_gpu
 from tldr_assets.tables.features import SEARCH_INDEX
 
 Hashes = NDArray[np.uint64]
@@ -64,10 +66,20 @@ def index_articles(content: pl.DataFrame, embeddings: pl.DataFrame, terms: pl.Da
     return SEARCH_INDEX.typed(row.with_columns(pl.Series(name, [array.tobytes()]) for name, array in arrays.items()))
 
 
+def all_cosines(indexes: Iterable[Any], vector: Vectors) -> Vectors:
+    """With every vector of each FAISS index, in their order."""
+    parts = []
+    for index in indexes:
+        found, rows = index.search(vector[None], index.ntotal)
+        parts.append(cosines := np.zeros(index.ntotal, np.float32))
+        cosines[rows[rows >= 0]] = found[rows >= 0]
+    return np.concatenate(parts)
+
+
 class DayIndex:
     """A row of `search_index`, ready to search."""
 
-    def __init__(self, row: pl.DataFrame) -> None:
+    def __init__(self, row: pl.DataFrame, device: Device = "cpu") -> None:
         import faiss
 
         self.day: date = row["day"][0]
@@ -81,6 +93,8 @@ class DayIndex:
         self._starts = np.frombuffer(row["term_starts"][0], "<i4")
         self._rows = np.frombuffer(row["term_rows"][0], "<i4")
         self._counts = np.frombuffer(row["term_counts"][0], np.uint8)
+        # A smaller day is too little work for the trip to a GPU.
+        self._wants_gpu = device == "cuda" and self.size >= MOST_NEIGHBOURS
 
     @cached_property
     def row_of(self) -> dict[str, int]:
@@ -102,16 +116,31 @@ class DayIndex:
     def cosines(self, vector: Vectors) -> Vectors:
         import faiss
 
+        if self._wants_gpu:
+            with on_gpu("search"):
+                return all_cosines(self._gpu_shards, vector)
         # One query can't be shared out, and on a busy machine waiting for the idle threads takes far longer than it.
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
         try:
-            found, rows = self._index.search(vector[None], self.size)
+            return all_cosines([self._index], vector)
         finally:
             faiss.omp_set_num_threads(threads)
-        cosines = np.zeros(self.size, np.float32)
-        cosines[rows[rows >= 0]] = found[rows >= 0]
-        return cosines
+
+    def shards(self) -> Iterator[Any]:
+        """The vectors as flat indexes, each small enough that a GPU gives every one of its scores."""
+        import faiss
+
+        for start in range(0, self.size, MOST_NEIGHBOURS):
+            shard = faiss.IndexFlatIP(self._index.d)
+            shard.add(self._index.reconstruct_n(start, min(MOST_NEIGHBOURS, self.size - start)))
+            yield shard
+
+    @cached_property
+    def _gpu_shards(self) -> list[Any]:
+        import faiss
+
+        return [faiss.index_cpu_to_gpu(faiss_resources(), 0, shard) for shard in self.shards()]
 
     def uses(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:
         """For each use of one of the terms: which term, which article, and how many times."""

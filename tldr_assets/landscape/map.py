@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import Vectors, to_column, to_matrix
+from tldr_assets.briefing.gpu import Device, faiss_resources, on_gpu
 from tldr_assets.digest import digest
 from tldr_assets.settings.map import MapSettings
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
@@ -31,7 +32,12 @@ def mappable(embeddings: pl.DataFrame, content: pl.DataFrame, settings: MapSetti
 
 
 def fit_map(
-    embeddings: Iterable[pl.DataFrame], settings: MapSettings, *, corpus_size: int, fitted_with: str
+    embeddings: Iterable[pl.DataFrame],
+    settings: MapSettings,
+    *,
+    corpus_size: int,
+    fitted_with: str,
+    device: Device = "cpu",
 ) -> pl.DataFrame:
     """Rows of `map_model`, from every stored day's embeddings; only the sample is held in memory."""
     sample = pl.DataFrame()
@@ -46,7 +52,7 @@ def fit_map(
     if len(vectors) < settings.min_articles:
         method, anchors, positions = "projection", _principal_axes(vectors), np.eye(3, dtype=np.float32)
     else:
-        method, anchors, positions = "umap", vectors, _umap(vectors, settings)
+        method, anchors, positions = "umap", vectors, _umap(vectors, settings, device)
     return pl.DataFrame(positions, schema=AXES, orient="row").with_columns(
         to_column(anchors),
         anchor=pl.int_range(pl.len()),
@@ -57,7 +63,9 @@ def fit_map(
     )
 
 
-def place_articles(embeddings: pl.DataFrame, model: pl.DataFrame, settings: MapSettings) -> pl.DataFrame:
+def place_articles(
+    embeddings: pl.DataFrame, model: pl.DataFrame, settings: MapSettings, device: Device = "cpu"
+) -> pl.DataFrame:
     """Rows of `umap_coords`. An article's place depends on its vector and the model, and on no other article."""
     if embeddings.is_empty() or model.is_empty():
         return UMAP_COORDS.empty()
@@ -65,7 +73,7 @@ def place_articles(embeddings: pl.DataFrame, model: pl.DataFrame, settings: MapS
     if model["method"][0] == "projection":
         places = np.einsum("nd,ad->na", vectors, anchors)
     else:
-        nearest, distances = _neighbours(vectors, anchors, settings.neighbours)
+        nearest, distances = _neighbours(vectors, anchors, settings.neighbours, device)
         places = _geometric_median(model.select(AXES).to_numpy()[nearest], 1 / (distances + _TINY) ** 2)
     positions = pl.DataFrame(places, schema=AXES, orient="row")
     return embeddings.select("day", "content_id", *positions, map_version=pl.lit(model["map_version"][0]))
@@ -78,33 +86,47 @@ def _principal_axes(vectors: Vectors) -> Vectors:
     return axes[:3].astype(np.float32)
 
 
-def _umap(vectors: Vectors, settings: MapSettings) -> Vectors:
+def _umap(vectors: Vectors, settings: MapSettings, device: Device) -> Vectors:
+    count = min(settings.neighbours, len(vectors) - 1)
+    options = {
+        "n_components": 3,
+        "n_neighbors": count,
+        "min_dist": settings.min_distance,
+        "metric": "cosine",
+        "spread": settings.spread,
+        "n_epochs": settings.epochs,
+        "random_state": settings.seed,
+    }
+    if device == "cuda":
+        with on_gpu("UMAP"):
+            from cuml.manifold import UMAP
+
+            # It finds its own neighbours: it refuses ours wherever an equal vector comes before the article itself.
+            reducer = UMAP(**options, build_algo="brute_force_knn", output_type="numpy")
+            return np.asarray(reducer.fit_transform(vectors), np.float32)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Tensorflow not installed")
         warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")  # only its own `transform` needs a search index
         import umap
 
-        nearest, distances = _neighbours(vectors, vectors, min(settings.neighbours, len(vectors) - 1))
-        reducer = umap.UMAP(
-            n_components=3,
-            n_neighbors=nearest.shape[1],
-            min_dist=settings.min_distance,
-            metric="cosine",
-            precomputed_knn=(nearest, distances.astype(np.float32)),
-            spread=settings.spread,
-            n_epochs=settings.epochs,
-            random_state=settings.seed,
-            n_jobs=1,
-            compatibility_layout=True,
-        )
+        nearest, distances = _neighbours(vectors, vectors, count, device)
+        known = (nearest, distances.astype(np.float32))
+        reducer = umap.UMAP(**options, precomputed_knn=known, n_jobs=1, compatibility_layout=True)
         return np.asarray(reducer.fit_transform(vectors), np.float32)
 
 
-def _neighbours(vectors: Vectors, anchors: Vectors, count: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def _neighbours(
+    vectors: Vectors, anchors: Vectors, count: int, device: Device
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Each vector's nearest anchors and their cosine distances."""
     import faiss
 
-    _, nearest = faiss.knn(vectors, anchors, min(count, len(anchors)), faiss.METRIC_INNER_PRODUCT)
+    count, metric = min(count, len(anchors)), faiss.METRIC_INNER_PRODUCT
+    if device == "cuda":
+        with on_gpu("neighbours"):
+            _, nearest = faiss.knn_gpu(faiss_resources(), vectors, anchors, count, metric=metric)
+    else:
+        _, nearest = faiss.knn(vectors, anchors, count, metric)
     # FAISS's own figures vary in their last digits with the size of the batch.
     cosines = [np.einsum("nd,nd->n", vectors, anchors[column], dtype=np.float64) for column in nearest.T]
     return nearest, np.clip(1 - np.column_stack(cosines), 0, None)

@@ -10,10 +10,11 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from tldr_assets.briefing.gpu import gpu_work
 from tldr_assets.pipeline.checks import checks_of
-from tldr_assets.pipeline.metadata import declared_metadata, row_metadata
+from tldr_assets.pipeline.metadata import declared_metadata, device_metadata, row_metadata
 from tldr_assets.pipeline.resources import BUILD
-from tldr_assets.pipeline.step import Step
+from tldr_assets.pipeline.step import Step, Task
 from tldr_assets.project.build import split_days
 from tldr_assets.project.fingerprints import code_version, window
 from tldr_assets.project.lineage import RECIPES
@@ -22,6 +23,7 @@ from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.table import Table
 
 Compute = Callable[..., pl.DataFrame]
+ComputeDay = Callable[..., pl.DataFrame | Task]
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,16 @@ class Declared:
         recipe, table = self.recipe, self.recipe.table
         for given in recipe.upstream:
             step.build.require_built(given, step.days)
-        frame = self.compute(step, **inputs)
+        with gpu_work() as on_gpu:
+            frame = self.compute(step, **inputs)
+        place = device_metadata(on_gpu) | step.mapper.account()
         # Checks come first, so that a table that is refused for its keys still says so in the UI.
         yield from (check.run(step, table, frame) for check in checks_of(table))
         for day, rows in split_days(frame, step.days).items():
             if table.daily:
-                step.show(day, row_metadata(table, rows))
+                step.show(day, row_metadata(table, rows) | place)
             else:
-                step.context.add_asset_metadata(row_metadata(table, rows))
+                step.context.add_asset_metadata(row_metadata(table, rows) | place)
         yield dg.Output(frame)
 
 
@@ -83,27 +87,28 @@ def all_days(table: Table, *kinds: str, priority: int = 0) -> Callable[[Compute]
 
 def each_day(
     table: Table, *kinds: str, priority: int = 0, clear: Callable[[Step, date], None] | None = None
-) -> Callable[[Compute], Declared]:
+) -> Callable[[ComputeDay], Declared]:
     """An asset whose function takes the step, one day that has input, and its inputs cut to what that day may see.
 
     This is the one place where a range is sliced, and so what keeps a backfill from seeing the future. A day
     without input gets no rows, and `clear` removes whatever else the asset once wrote for it. On a day with a live
     source but no articles, the function is called only if one of its inputs has rows, as `requests` does.
+    It may return a `Task` in place of the rows, so that a cluster can share out the days of a backfill.
     """
     recipe = RECIPES[table.name]
 
-    def declare(compute: Compute) -> Declared:
+    def declare(compute: ComputeDay) -> Declared:
         @wraps(compute)
         def day_by_day(step: Step, **inputs: pl.DataFrame) -> pl.DataFrame:
-            frames = [table.empty()]
+            days = []
             for day in step.days:
                 own = (_between(inputs[name], day, day) for name in inputs if "day" in inputs[name].columns)
                 if day not in step.build.landed or not (step.build.items_on([day]) or any(map(len, own))):
                     if clear:
                         clear(step, day)
                     continue
-                frames.append(table.typed(compute(step, day, **inputs_of_day(recipe, step, day, inputs))))
-            return pl.concat(frames)
+                days.append(compute(step, day, **inputs_of_day(recipe, step, day, inputs)))
+            return pl.concat([table.empty(), *map(table.typed, step.finish(days))])
 
         return all_days(table, *kinds, priority=priority)(day_by_day)
 

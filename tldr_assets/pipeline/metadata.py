@@ -1,5 +1,6 @@
 """What Dagster's UI shows of a table."""
 
+from collections.abc import Collection
 from typing import Any
 
 import dagster as dg
@@ -26,6 +27,10 @@ def declared_metadata(table: Table) -> dict[str, Any]:
         "dagster/table_name": table.name,
         "key": ", ".join(table.stored_key),
     }
+
+
+def device_metadata(gpu_work: Collection[str]) -> dict[str, Any]:
+    return {"device": "cuda", "on the GPU": ", ".join(sorted(gpu_work))} if gpu_work else {"device": "cpu"}
 
 
 def row_metadata(table: Table, rows: pl.DataFrame) -> dict[str, Any]:

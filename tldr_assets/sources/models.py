@@ -10,32 +10,46 @@ from pathlib import Path
 import xxhash
 
 from tldr_assets.briefing.centring import centred
-from tldr_assets.briefing.embed import Encoder, OnnxEncoder
+from tldr_assets.briefing.embed import BatchedEncoder, Encoder, OnnxEncoder
+from tldr_assets.briefing.gpu import Device
+from tldr_assets.briefing.onnx_model import OnnxModel
 from tldr_assets.digest import digest
 from tldr_assets.errors import ModelError, TldrError
-from tldr_assets.settings.embeddings import USUAL_MODELS, EmbeddingSettings
+from tldr_assets.settings.embeddings import EmbeddingSettings
+from tldr_assets.sources.devices import Wanted, choose_device
+
+_USUAL = EmbeddingSettings()
+_USUAL_FLOAT_FILE = "onnx/model.onnx"
 
 
-def open_encoder(settings: EmbeddingSettings, home: Path) -> Encoder:
+def open_encoder(settings: EmbeddingSettings, home: Path, device: Wanted = "cpu") -> Encoder:
     """The pretrained encoder that the settings name. It is loaded once, and again if its folder changes."""
-    return _load_encoder(settings, home, folder_version(settings.model_name, home))
+    return _load_encoder(settings, home, folder_version(settings.model_name, home), choose_device(device))
 
 
 @lru_cache(maxsize=4)
-def _load_encoder(settings: EmbeddingSettings, home: Path, version: str) -> Encoder:
+def _load_encoder(settings: EmbeddingSettings, home: Path, version: str, device: Device) -> Encoder:
     if settings.method != "onnx":
         from tldr_assets.sources.torch_models import load_encoder
 
         return centred(load_encoder(settings, home))
     weights, tokenizer = (model_file(settings.model_name, name, home) for name in (settings.file, "tokenizer.json"))
-    encoder = OnnxEncoder(
-        weights,
-        tokenizer,
-        max_tokens=settings.max_tokens,
-        threads=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
-        identity=digest(_file_version(weights), _file_version(tokenizer), settings.max_tokens),
-    )
-    return encoder if settings.model_name == USUAL_MODELS["onnx"] else centred(encoder)
+    identity = digest(_file_version(weights), _file_version(tokenizer), settings.max_tokens)
+    encoder: Encoder
+    if device == "cuda" and (float_weights := gpu_weights(settings, home)):
+        encoder = BatchedEncoder(OnnxModel(float_weights, tokenizer, settings.max_tokens, device), identity)
+    else:
+        threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        encoder = OnnxEncoder(OnnxModel(weights, tokenizer, settings.max_tokens), threads=threads, identity=identity)
+    return encoder if settings.model_name == _USUAL.model_name else centred(encoder)
+
+
+def gpu_weights(settings: EmbeddingSettings, home: Path) -> Path | None:
+    """The ONNX file that a GPU would run. It must be float, and only the usual int8 file has a measured float twin."""
+    if (settings.model_name, settings.file) == (_USUAL.model_name, _USUAL.file):
+        return model_file(settings.model_name, _USUAL_FLOAT_FILE, home)
+    weights = model_file(settings.model_name, settings.file, home)
+    return None if b"Quantize" in weights.read_bytes() else weights  # as in the operator DynamicQuantizeLinear
 
 
 def model_folder(model: str, home: Path) -> Path | None:

@@ -7,6 +7,7 @@ from tldr_assets.briefing.search_index import index_articles
 from tldr_assets.briefing.terms import article_terms
 from tldr_assets.pipeline.declare import all_days, each_day
 from tldr_assets.pipeline.step import Step
+from tldr_assets.project.cluster.models import article_encoder
 from tldr_assets.tables.features import EMBEDDINGS, SEARCH_INDEX, TERMS
 
 
@@ -15,7 +16,8 @@ def embeddings(step: Step, content: pl.DataFrame) -> pl.DataFrame:
     """Its meaning as a vector. Vectors that the day already has are kept, so only new text is encoded."""
     if content.is_empty():
         return EMBEDDINGS.empty()
-    return embed_articles(content, step.project.encoder, known=step.build.read(EMBEDDINGS, step.days))
+    encoder = article_encoder(step.project, step.mapper)
+    return embed_articles(content, encoder, known=step.build.read(EMBEDDINGS, step.days))
 
 
 @all_days(TERMS, priority=1)

@@ -11,6 +11,7 @@ from tldr_assets.pipeline.step import Step
 from tldr_assets.project.plan import REFIT_TAG, map_is_due
 from tldr_assets.project.reading import in_batches
 from tldr_assets.project.vectors import map_basis
+from tldr_assets.sources.devices import choose_device
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.intake import CONTENT
@@ -48,7 +49,8 @@ def map_model(step: Step) -> pl.DataFrame:
 
     # While every article is left out, a fit on them all gives later ones somewhere to go.
     choosy = leaves_some_out(settings) and any(rows.height for rows in batches(True))
-    return fit_map(batches(choosy), settings, corpus_size=step.build.items_on(days), fitted_with=map_basis(step.build))
+    size, device = step.build.items_on(days), choose_device(step.settings.device)
+    return fit_map(batches(choosy), settings, corpus_size=size, fitted_with=map_basis(step.build), device=device)
 
 
 @all_days(UMAP_COORDS, "faiss", priority=-2)
@@ -56,4 +58,5 @@ def umap_coords(step: Step, content: pl.DataFrame, embeddings: pl.DataFrame, map
     """Its place on the map, which stays the same until the map is refitted."""
     if embeddings.height and map_model.height and map_model["fitted_with"][0] != map_basis(step.build):
         raise StoreError("The map was fitted with another model or other settings; materialize map_model first")
-    return place_articles(mappable(embeddings, content, step.settings.map), map_model, step.settings.map)
+    settings, device = step.settings.map, choose_device(step.settings.device)
+    return place_articles(mappable(embeddings, content, settings), map_model, settings, device)

@@ -2,9 +2,22 @@
 
 from tldr_assets.project.folder import Project
 from tldr_assets.project.health.check import Check
+from tldr_assets.sources.devices import choose_device, has_gpu_extra
+from tldr_assets.sources.models import gpu_weights
 from tldr_assets.sources.name_models import open_finder
 from tldr_assets.sources.torch_models import load_judge
 from tldr_assets.sources.writers import open_writer
+
+
+def _device(project: Project) -> str:
+    settings = project.settings
+    if choose_device(settings.device) == "cpu":
+        if settings.device == "cpu":
+            return "cpu"
+        return "cpu, since CUDA finds no GPU" if has_gpu_extra() else "cpu; a GPU needs the `gpu` extra"
+    if settings.embeddings.method == "onnx" and gpu_weights(settings.embeddings, project.home):
+        return "cuda"
+    return "cuda for the map and search; cpu for embeddings, since only a float ONNX model runs on a GPU"
 
 
 def _embeddings(project: Project) -> str:
@@ -35,6 +48,7 @@ def _writing(project: Project) -> str | None:
     return settings.model
 
 
+device = Check("device", _device)
 embeddings = Check("embeddings", _embeddings)
 names = Check("names", _names)
 reranker = Check("reranker", _reranker)
