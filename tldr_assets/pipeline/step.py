@@ -38,7 +38,7 @@ class Step:
         return open_mapper(self.settings)
 
     def finish(self, days: Sequence[pl.DataFrame | Task]) -> Iterator[pl.DataFrame]:
-        """Each day's rows. The tasks of a backfill go to the cluster, if there is one; a lone day would gain nothing."""
+        """Each day's rows. A backfill's tasks go to the cluster, if there is one; a lone day would gain nothing."""
         tasks = [day for day in days if not isinstance(day, pl.DataFrame)]
         done = iter(list((self.mapper if len(tasks) > 1 else map)(operator.call, tasks)))
         return (day if isinstance(day, pl.DataFrame) else next(done) for day in days)

@@ -39,7 +39,7 @@ def map_basis(build: "Build") -> str:
 
 def project_encoder(project: "Project") -> Encoder:
     if project.settings.embeddings.method != "tfidf":
-        return open_encoder(project.settings.embeddings, project.home)
+        return open_encoder(project.settings.embeddings, project.home, project.settings.device)
     from tldr_assets.briefing.tfidf import TfidfEncoder, fit_tfidf
 
     with project.lock("tfidf"):

@@ -41,6 +41,7 @@ class ClusterMapper(Mapper):
         self._address = address
         self._patience = float(parse_timedelta(dask.config.get(_PATIENCE)))
         self._done_by = Counter[str]()
+        self._devices = set[str]()
 
     def __call__(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         payloads = ((funcname(item if callable(item) else work), _pack(work, item)) for item in items)
@@ -60,7 +61,10 @@ class ClusterMapper(Mapper):
         return [slice(start, start + piece) for start in range(0, length, piece)]
 
     def account(self) -> dict[str, Any]:
-        return {"cluster": self._address, "tasks by worker": dict(self._done_by)} if self._done_by else {}
+        if not self._done_by:
+            return {}
+        devices = " and ".join(sorted(self._devices))
+        return {"cluster": self._address, "tasks by worker": dict(self._done_by), "device": devices}
 
     @contextmanager
     def _connected(self) -> Iterator[Client]:
@@ -107,7 +111,7 @@ class ClusterMapper(Mapper):
             if not task.done():
                 self._await_threads(client)
         try:
-            worker, result = task.result()
+            worker, result, used_gpu = task.result()
         except KilledWorker as error:
             raise ClusterError(
                 f"{error.allowed_failures + 1} workers of {self._address} died while doing {name}. "
@@ -125,6 +129,7 @@ class ClusterMapper(Mapper):
         if isinstance(result, TldrError):
             raise result
         self._done_by[worker] += 1
+        self._devices.add("cuda" if used_gpu else "cpu")
         return result
 
     def _lost(self) -> NoReturn:

@@ -17,6 +17,7 @@ from tldr_assets.errors import ModelError
 from tldr_assets.project.cluster.mapper import Mapper
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.settings.names import NameSettings
+from tldr_assets.sources.devices import Wanted
 from tldr_assets.sources.models import folder_version, open_encoder
 from tldr_assets.tables.names import MENTIONS
 
@@ -53,15 +54,18 @@ class _MappedEncoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         settings, home = self.project.settings.embeddings, self.project.home
-        work = partial(_encode, settings, home, folder_version(settings.model_name, home), self.identity)
+        version = folder_version(settings.model_name, home)
+        work = partial(_encode, settings, home, version, self.identity, self.project.settings.device)
         pieces = (texts[cut] for cut in self.mapper.cut(len(texts), _ARTICLES_PER_TASK))
         return np.concatenate(list(self.mapper(work, pieces))) if texts else np.empty((0, 0), np.float32)
 
 
-def _encode(settings: EmbeddingSettings, home: Path, version: str, identity: str, texts: Sequence[str]) -> Vectors:
+def _encode(
+    settings: EmbeddingSettings, home: Path, version: str, identity: str, device: Wanted, texts: Sequence[str]
+) -> Vectors:
     _require_folder(settings.model_name, home, version)
     with _MODELS:
-        encoder = open_encoder(settings, home)
+        encoder = open_encoder(settings, home, device)
         if encoder.identity != identity:
             raise ModelError(f"Its copy of {settings.model_name} is not the same as this machine's")
         return encoder.encode(texts)

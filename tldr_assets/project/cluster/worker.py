@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from distributed import get_worker
 
+from tldr_assets.briefing.gpu import gpu_work
 from tldr_assets.digest import digest
 from tldr_assets.errors import ModelError, TldrError
 
@@ -25,6 +26,12 @@ class ClusterError(TldrError):
     """The cluster can't be reached, or can't do the work as this machine would."""
 
 
+class Done(NamedTuple):
+    worker: str
+    result: Any  # or an error of ours, which Dask would log with the task's input if it were raised
+    used_gpu: bool = False
+
+
 @cache
 def versions() -> dict[str, str]:
     package = Path(__file__).parents[2]
@@ -36,19 +43,20 @@ def versions() -> dict[str, str]:
     return found
 
 
-def perform(wanted: Mapping[str, str], payload: bytes) -> tuple[str, Any]:
-    """The worker's name and the result. An error of ours is returned, since Dask would log it with the task's input."""
+def perform(wanted: Mapping[str, str], payload: bytes) -> Done:
     name = str(get_worker().name)
     for library, own in versions().items():
         if wanted.get(library, own) != own:
-            return name, ClusterError(
+            difference = (
                 f"The Dask worker {name} has {library} {own}, but this machine has {wanted[library]}, so results "
                 "could differ. Install the same versions on both, and start the worker again."
             )
+            return Done(name, ClusterError(difference))
     work, item = pickle.loads(payload)
     try:
-        return name, work(item)
+        with gpu_work() as on_gpu:
+            return Done(name, work(item), bool(on_gpu))
     except (ModelError, ClusterError) as error:
-        return name, type(error)(f"On the Dask worker {name}: {error}")
+        return Done(name, type(error)(f"On the Dask worker {name}: {error}"))
     except TldrError as error:
-        return name, error
+        return Done(name, error)
