@@ -17,6 +17,7 @@ from tldr_assets.project.lineage import RECIPES
 from tldr_assets.project.plan import MAP_TABLES, REFIT_TAG, Work, cut_into_runs, find_stale, latest_first, map_is_due
 from tldr_assets.project.reading import day_range
 from tldr_assets.project.written import writing_failures
+from tldr_assets.sources.devices import choose_device
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.intake import RAW_CONTENT
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
@@ -30,6 +31,7 @@ def collect_and_build(
 ) -> None:
     first, last = day_range(start, end)
     collect_and_tell(project)
+    choose_device(project.settings.device)  # a missing GPU is told at once, not by a failed step
     with project.lock("build", on_wait=lambda: click.echo("Waiting for another run to finish.", err=True)):
         tidy_up(project)
         build = Build(project)
