@@ -1,65 +1,46 @@
 """Missing articles on generated Wikipedias: memory from dumps to a release, the API's latency, and PySpark's time.
 
-Run it from the checkout: `python -m benchmarks.gaps --spark-python PYTHON`, naming an interpreter that has pyspark and
-numpy, with Java 17 on the PATH. Without that option, the comparison is left out.
+For the comparison, `--spark-python` names an interpreter that has pyspark and numpy, with Java 17 on the PATH.
 """
 
 import argparse
-import http.client
 import os
-import socket
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from datetime import date
-from itertools import product
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 import polars as pl
 
+from benchmarks.harness.generated import DUMP_DAY, PAIR, WIKIS
+from benchmarks.harness.measuring import COMMAND, run, seconds, serving
 from tldr_assets.gaps.example import generate_wikis
 from tldr_assets.gaps.features import pair_features
 from tldr_assets.gaps.model import score_missing, spearman, train
 from tldr_assets.gaps.views import count_views
 from tldr_assets.project.create import create_project
 from tldr_assets.project.gaps.example import write_dumps
-from tldr_assets.settings.gaps import Pair
-
-WIKIS = ["".join(letters) for letters in product("abcde", "abcdefghij")]
-PAIR = Pair(source=WIKIS[0], target=WIKIS[11])
-COMMAND = Path(sys.executable).with_name("tldr-assets")
-
-
-def write_input(size: int, home: Path) -> tuple[Path, Path, int, dict[str, list[str]]]:
-    pages = generate_wikis(size, WIKIS)
-    seeds = {
-        code: pages.filter(wiki=code)["title"].sample(100, seed=0).to_list() for code in (PAIR.source, PAIR.target)
-    }
-    return *write_dumps(pages, home, date(2025, 1, 1)), pages.height, seeds
 
 
 def build(size: int, home: Path) -> dict[str, list[str]]:
+    """Gives titles to use as seeds, by wiki."""
     create_project(home)
-    # In a process of its own, or the command would inherit the generator's peak memory.
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        sitelinks, pageviews, links, seeds = pool.submit(write_input, size, home).result()
-    arguments = ["gaps", PAIR.source, PAIR.target, "--sitelinks", sitelinks, "--pageviews", pageviews, "--limit", "0"]
-    started = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen([COMMAND, "--home", home, *arguments]).pid, 0)
-    assert status == 0
-    seconds, peak = time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
-    print(f"{size:,} items, {links:,} sitelinks, {len(WIKIS)} wikis, dumps to release: {seconds:.0f} s, {peak:.2f} GB")
+    pages = generate_wikis(size, WIKIS)
+    sitelinks, pageviews = write_dumps(pages, home, DUMP_DAY)
+    codes, links = (PAIR.source, PAIR.target), pages.height
+    seeds = {code: pages.filter(wiki=code)["title"].sample(100, seed=0).to_list() for code in codes}
+    del pages
+    built = run(home, COMMAND, "gaps", *codes, "--sitelinks", sitelinks, "--pageviews", pageviews, "--limit", 0)
+    figures = f"{built.seconds:.0f} s, {built.megabytes / 1000:.2f} GB"
+    print(f"{size:,} items, {links:,} sitelinks, {len(WIKIS)} wikis, dumps to release: {figures}")
     return seeds
 
 
 def time_api(home: Path, seeds: dict[str, list[str]]) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     base = f"/{PAIR.target}.wikipedia.org/v1/article/creation"
     routes = {
         "ranked list": [f"/api/gaps/{PAIR.source}/{PAIR.target}?offset={page * 50}" for page in range(100)],
@@ -67,28 +48,10 @@ def time_api(home: Path, seeds: dict[str, list[str]]) -> None:
         "translation with a seed": [f"{base}/translation/{PAIR.source}/{quote(seed)}" for seed in seeds[PAIR.source]],
         "morelike": [f"{base}/morelike/{quote(seed)}" for seed in seeds[PAIR.target]],
     }
-    server = subprocess.Popen([COMMAND, "--home", home, "serve", "--port", str(port)], stdout=subprocess.DEVNULL)
-    client = http.client.HTTPConnection("127.0.0.1", port)
-
-    def milliseconds(path: str) -> float:
-        started = time.perf_counter()
-        client.request("GET", path)
-        answer = client.getresponse()
-        assert answer.read() and answer.status == 200, (path, answer.status)
-        return 1000 * (time.perf_counter() - started)
-
-    try:
-        while server.poll() is None and not client.sock:
-            try:
-                client.connect()
-            except ConnectionRefusedError:
-                time.sleep(0.1)
+    with serving(home) as site:
         for name, paths in routes.items():
-            first, *times = map(milliseconds, paths)
+            first, *times = (1000 * seconds(partial(site.fetch, path)) for path in paths)
             print(f"{name}: p95 {np.percentile(times, 95):.1f} ms (the first, which loads it: {first:.0f} ms)")
-    finally:
-        server.terminate()
-        server.wait()
 
 
 def compare(size: int, folder: Path, python: str) -> None:
@@ -111,11 +74,11 @@ def compare(size: int, folder: Path, python: str) -> None:
     if peer.returncode:
         sys.exit(peer.stderr[-2000:])
     theirs = float(peer.stdout.split()[-1])
-    for name, seconds, file in (("tldr-assets", ours, "ours.parquet"), ("PySpark", theirs, "scores/*.parquet")):
+    for name, took, file in (("tldr-assets", ours, "ours.parquet"), ("PySpark", theirs, "scores/*.parquet")):
         scores = pl.read_parquet(folder / file).select(item=pl.nth(0), score=pl.nth(1))
         judged = scores.join(pages.filter(hide), on="item")
         quality = spearman(judged["score"].to_numpy(), judged["views"].to_numpy())
-        print(f"{name}: {seconds:.2f} s for {scores.height:,} scores, Spearman {quality:.3f} on hidden articles")
+        print(f"{name}: {took:.2f} s for {scores.height:,} scores, Spearman {quality:.3f} on hidden articles")
     print(f"Features, training and scoring of {size:,} items: {theirs / ours:.0f} times as fast as PySpark")
 
 

@@ -2,7 +2,6 @@
 
 The data is JSON lines (gzipped or not) of `qid` and `pageviews`, a mapping from language to views. In each fold the
 held-out articles are removed from the target wiki, so they are ranked as any missing article is.
-Run it from the checkout: `python -m benchmarks.gaps_quality PEOPLE.jsonl.gz`.
 """
 
 import argparse

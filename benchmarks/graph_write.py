@@ -1,7 +1,5 @@
 """A day's graph into Neo4j: our batched transaction against one write per node and edge.
 
-    uv run python -m benchmarks.graph_write [--size ARTICLES]
-
 It starts a Neo4j of its own. Both ways use the same indexes on a warm server. The slow way is timed on an even sample
 of the rows, and scaled up.
 """
@@ -14,7 +12,7 @@ import orjson
 import polars as pl
 from neo4j import GraphDatabase
 
-from benchmarks.generated_graph import graph_days
+from benchmarks.harness.graph import graph_days
 from tldr_assets.stores.neo4j import open_graph_store
 from tldr_assets.stores.neo4j.connection import connect
 from tldr_assets.tables.graph import GRAPH_EDGES, GRAPH_NODES

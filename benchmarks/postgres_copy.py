@@ -1,12 +1,11 @@
 """A day of `matches` into Postgres: the warehouse's write against psql's own COPY of a ready-made CSV file.
 
 Both fill the same table, with its index. Ours starts from a frame, so its time includes the encoding.
-Run it from the checkout: `python -m benchmarks.postgres_copy`. It starts a server of its own.
+It starts a server of its own.
 """
 
 import argparse
 import subprocess
-import time
 from collections.abc import Callable
 from datetime import date
 from statistics import median
@@ -15,6 +14,7 @@ import numpy as np
 import polars as pl
 from polars.testing import assert_frame_equal
 
+from benchmarks.harness.measuring import seconds
 from tldr_assets.stores.postgres.columns import to_copy
 from tldr_assets.stores.postgres.database import Database
 from tldr_assets.stores.postgres.store import PostgresStore
@@ -56,9 +56,7 @@ def main() -> None:
         def timed(load: Callable[[], None]) -> float:
             psql("TRUNCATE matches")
             psql("CHECKPOINT")
-            start = time.perf_counter()
-            load()
-            return time.perf_counter() - start
+            return seconds(load)
 
         theirs, ours = [], []
         for _ in range(options.repeats):

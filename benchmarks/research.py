@@ -1,10 +1,6 @@
-"""Every research indicator for generated works, and RCA, diversity and collaboration beside plain pandas.
-
-uv run benchmarks/research.py --size 1000000
-"""
+"""Every research indicator for generated works, and RCA, diversity and collaboration beside plain pandas."""
 
 import argparse
-import resource
 import time
 from collections.abc import Iterator
 
@@ -12,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from benchmarks.harness.measuring import megabytes
 from tldr_assets.briefing.embed import to_column
 from tldr_assets.landscape.research import indicators
 from tldr_assets.landscape.research.corpus import Corpus, count_gaps, summarise_topics
@@ -123,7 +120,7 @@ def main() -> None:
     front_end_tables(corpus, ours["rca_citations"], ours["shannon"], measure_gender(corpus, authorships, NAMES))
     summarise_topics(corpus)
     count_gaps(corpus)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = megabytes() / 1000
     print(f"All indicators: {time.perf_counter() - started:.1f} s; peak memory with the input: {peak:.2f} GB")
 
     converted = {name: frame.to_pandas() for name, frame in frames.items()}

@@ -1,35 +1,30 @@
 """The site over generated articles: its pages against a p95 of 150 ms, and its map in Chromium against 3 s.
 
-    uv run python -m benchmarks.site [--size 100000]
-
 The real `serve` command answers, over loopback. There are 1,000 articles and 20 readers a day; a report has 12 entries
 and 20 headlines. The first request of each kind, which waits for its index, is timed apart.
 """
 
 import argparse
-import http.client
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import numpy as np
-import orjson
 import polars as pl
 from playwright.sync_api import sync_playwright
 
-from benchmarks.generated_graph import graph_days
-from benchmarks.search import milliseconds, random, store_day, words
+from benchmarks.harness.graph import graph_days
+from benchmarks.harness.measuring import Site, seconds, serving
+from benchmarks.harness.projects import ask, store
+from benchmarks.harness.searchable import random, store_day, words
 from tldr_assets.briefing.report.document import Entry, Funnel, Outlet, Report, Section
 from tldr_assets.delivery.render import report_table
 from tldr_assets.project.create import create_project
 from tldr_assets.project.folder import Project
-from tldr_assets.tables import table_named
 
 PAGE_LIMIT_MS, MAP_LIMIT_MS = 150, 3000
 A_DAY, TOPICS, ASKED = 1000, 20, 60
@@ -60,8 +55,7 @@ def report_of(reader: str, day: date) -> Report:
 
 def generate(home: Path, days: list[date]) -> None:
     create_project(home)
-    readers = [{"name": name, "requests": ["News of the day."]} for name in READERS]
-    (home / "readers.yaml").write_bytes(orjson.dumps({"readers": readers}))
+    ask(home, [{"name": name, "requests": ["News of the day."]} for name in READERS])
     project = Project(home)
     dimensions = project.encoder.encode(["any text"]).shape[1]
     for day, nodes, edges in graph_days(days, A_DAY):
@@ -78,20 +72,10 @@ def generate(home: Path, days: list[date]) -> None:
                 topic="Topic " + pl.Series(topics).cast(pl.String), assigned_by=pl.lit("source"), similarity=None
             ),
         }
-        for name, rows in tables.items():
-            table = table_named(name)
-            project.store(table.role).write(table, {day: table.conform(rows)}, {day: "generated"})
+        store(project, day, tables)
 
 
-def time_pages(address: str, days: list[date]) -> None:
-    connection = http.client.HTTPConnection(urlsplit(address).netloc)
-
-    def fetch(path: str) -> None:
-        connection.request("GET", path)
-        answer = connection.getresponse()
-        page = answer.read()
-        assert answer.status == 200, page
-
+def time_pages(site: Site, days: list[date]) -> None:
     pages: dict[str, Callable[[], str]] = {
         "name": lambda: "/names/" + quote(f"name/name {int(300 ** random.random())}"),
         "search": lambda: "/search?q=" + "+".join(words(6)),
@@ -99,7 +83,7 @@ def time_pages(address: str, days: list[date]) -> None:
         "edition": lambda: f"/?reader={random.choice(READERS)}",
     }
     for name, path in pages.items():
-        first, *times = (milliseconds(partial(fetch, path())) for _ in range(ASKED + 1))
+        first, *times = (1000 * seconds(partial(site.fetch, path())) for _ in range(ASKED + 1))
         median, p95 = np.percentile(times, [50, 95])
         figures = f"first {first:6.0f} ms, median {median:5.1f} ms, p95 {p95:5.1f} ms"
         print(f"{name:8} {figures}: {p95 / PAGE_LIMIT_MS:.2f} of the limit")
@@ -111,27 +95,21 @@ def time_map(address: str, points: int) -> None:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         canvas = page.locator(f"canvas[data-drawn='{points}']")
         for which in ("first", "again"):
-            took = milliseconds(lambda: (page.goto(f"{address}map"), canvas.wait_for()))
+            took = 1000 * seconds(lambda: (page.goto(f"{address}map"), canvas.wait_for()))
             print(f"map      {which} {took:6.0f} ms until every point is drawn: {took / MAP_LIMIT_MS:.2f} of the limit")
         print(f"map      turns at {canvas.evaluate(TURN_THE_MAP):.0f} frames a second, without a GPU")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=100_000)
     days = [date(2025, 1, 1) + timedelta(at) for at in range(max(1, parser.parse_args().size // A_DAY))]
     with tempfile.TemporaryDirectory() as home:
         generate(Path(home), days)
         print(f"{len(days) * A_DAY:,} articles on {len(days):,} days")
-        command = [str(Path(sys.executable).with_name("tldr-assets")), "serve", "--home", home, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                address = server.stdout.readline().split()[-1]
-                time_pages(address, days)
-                time_map(address, len(days) * A_DAY)
-            finally:
-                server.terminate()
+        with serving(Path(home)) as site:
+            time_pages(site, days)
+            time_map(site.address, len(days) * A_DAY)
 
 
 if __name__ == "__main__":

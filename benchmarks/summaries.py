@@ -1,7 +1,5 @@
 """Quoted summaries for a neutral request against an article's first three sentences, by ROUGE F1.
 
-    python benchmarks/summaries.py FILE.jsonl.gz
-
 Each line has an `article` and either `highlights` or a list of `references`.
 """
 
@@ -34,7 +32,7 @@ def quoted(text: str) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--size", type=int, help="read only this many articles")
     parser.add_argument("--no-stemming", action="store_true")

@@ -1,11 +1,7 @@
-"""`dask_fs` on CSV several times its memory limit: the peak memory of a process that converts it to Parquet.
-
-Run it from the checkout, on Linux: `python -m benchmarks.workflow_dask`.
-"""
+"""`dask_fs` on CSV several times its memory limit: the peak memory of a process that converts it to Parquet."""
 
 import argparse
 import multiprocessing
-import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -13,14 +9,11 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.workflow_files import generate
+from benchmarks.harness.generated import firewall_log
+from benchmarks.harness.measuring import megabytes
 from tldr_assets import Workflow
 
 ROWS_AT_ONCE = 250_000
-
-
-def megabytes(field: str) -> float:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
 
 def convert(folder: Path, limit: int) -> tuple[float, float, float]:
@@ -38,7 +31,7 @@ def main() -> None:
     parser.add_argument("--limit", type=int, default=256, help="MB of memory")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder, text, rows = Path(scratch), generate(ROWS_AT_ONCE).write_csv().encode(), 0
+        folder, text, rows = Path(scratch), firewall_log(ROWS_AT_ONCE).write_csv().encode(), 0
         header, _, body = text.partition(b"\n")
         for name in ("a.csv", "b.csv"):
             with (folder / name).open("wb") as file:

@@ -1,7 +1,7 @@
 """Topic to topic: a pass-through workflow against a bare confluent-kafka loop, on one real broker.
 
 The loop is the quickest way to copy: it decodes nothing, commits nothing, and waits for the broker only at the end.
-Both times include connecting and joining a group. Run it from the checkout: `python -m benchmarks.workflow_kafka`.
+Both times include connecting and joining a group.
 """
 
 import argparse

@@ -1,0 +1,1 @@
+"""`python -m benchmarks` times every feature. `python -m benchmarks.NAME` compares with a peer or checks a figure."""
