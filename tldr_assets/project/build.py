@@ -35,6 +35,7 @@ class Build:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.settings = project.settings
+        self.remembered: dict[str, str] = {}  # what recipes have worked out since the last collection
         self._fingerprints: dict[str, dict[date, str]] = {}
         self._frames: dict[tuple[str, date], pl.DataFrame] = {}
 
@@ -65,6 +66,7 @@ class Build:
         collected = collect_files(self.project)
         for listing in ("landed", "health"):
             vars(self).pop(listing, None)
+        self.remembered.clear()
         return collected
 
     def landed_version(self, day: date) -> str:

@@ -26,10 +26,14 @@ _FITTED_ON_AT_MOST = 10_000
 
 def vector_space(build: "Build") -> str:
     """Changes when stored vectors must be made again. It loads no model."""
-    settings = build.settings.embeddings
-    if settings.method == "tfidf":
-        return _fit_name(build.project, build.landed)
-    return digest(repr(settings), folder_version(settings.model, build.project.home))
+    if "vector space" not in build.remembered:  # it is asked for every stored day
+        settings = build.settings.embeddings
+        build.remembered["vector space"] = (
+            _fit_name(build.project, build.landed)
+            if settings.method == "tfidf"
+            else digest(repr(settings), folder_version(settings.model, build.project.home))
+        )
+    return build.remembered["vector space"]
 
 
 def map_basis(build: "Build") -> str:
