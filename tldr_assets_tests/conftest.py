@@ -6,13 +6,16 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tldr_assets.settings.embeddings import EmbeddingSettings
 from tldr_assets.sources.models import open_encoder
 from tldr_assets_tests import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile(
+    "thorough", deadline=None, max_examples=3000, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 # A developer's own project or instance must never be touched.

@@ -14,8 +14,8 @@ _BLOCKS = (
     "|footer|aside|nav|main|figure|figcaption|html|head|body|title|center"
 )
 _INLINE = "a|b|i|u|s|q|em|strong|span|font|small|big|sub|sup|code|tt|abbr|cite|mark|time|ins|del|td|th"
-_VOID = "br|hr|img|meta|link|wbr|input|source"
-_ATTRIBUTES = r"""(?:\s+[\w:.-]++(?:\s*=\s*(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?)*+\s*/?"""
+_VOID = "br|hr|col|img|meta|link|wbr|input|source"
+_ATTRIBUTES = r"""(?:\s+[\w:.-]++(?:\s*=\s*(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)["']?)?)*+\s*/?"""
 _TAG = re.compile(rf"<(/?)([a-zA-Z][\w:-]*+)({_ATTRIBUTES})>")
 _HIDDEN = re.compile(r"<!--|<(script|style|head|noscript|svg)(?=[\s>])", re.IGNORECASE)
 _DECLARATION = re.compile(r"<!doctype[^<>]*>|<\?xml[^<>]*>|<!\[CDATA\[|\]\]>", re.IGNORECASE)
@@ -66,6 +66,8 @@ def strip_markup(text: str) -> str:
         block = re.fullmatch(_BLOCKS, name)
         # A lone <BP>, <F> or <Acme Corp> is a ticker or a name; a real tag is closed, has a value, or needs no end.
         lone = re.fullmatch(f"{_VOID}|p|li", tag[2] if not closed else name) and not attributes
+        # Among other tags, one of HTML's own in lower case has only lost its end, as in an excerpt.
+        lone = lone or (closed and not attributes and re.fullmatch(f"{_BLOCKS}|{_INLINE}", tag[2]))
         valued = "=" in attributes and (block or re.fullmatch(f"{_INLINE}|{_VOID}|iframe", name))
         if not (lone or valued or attributes == "/" or (name in closed and (not attributes or "=" in attributes))):
             return tag[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date
+from functools import partial
 
 import polars as pl
 
@@ -21,14 +22,20 @@ def match(
     build: Build, day: date, inputs: dict[str, pl.DataFrame], *, also: Collection[str] = (), read_only: bool = False
 ) -> pl.DataFrame:
     """Rows of `matches`, from the inputs that its recipe names."""
-    settings = build.settings.matching
+    found = scoring_task(build, day, inputs, also=also, read_only=read_only)()
+    if (reranker := build.settings.matching.reranker) and found.height:
+        return rerank(found, inputs["requests"], inputs["content"], load_judge(reranker, build.project.home))
+    return found
+
+
+def scoring_task(
+    build: Build, day: date, inputs: dict[str, pl.DataFrame], *, also: Collection[str] = (), read_only: bool = False
+) -> partial[pl.DataFrame]:
+    """All but the reranker, as a call that needs nothing of the project, so that a cluster can make it."""
     frames = dict(inputs)
     frames["reference"] = frames.pop("reference_knowledge")
     ratings = ratings_of(build).for_day(day, frames["requests"], remember=not read_only)
-    found = match_day(day, **frames, ratings=ratings, also=also, settings=settings)
-    if settings.reranker and found.height:
-        return rerank(found, frames["requests"], frames["content"], load_judge(settings.reranker, build.project.home))
-    return found
+    return partial(match_day, day, **frames, ratings=ratings, also=also, settings=build.settings.matching)
 
 
 def match_stored_day(

@@ -47,7 +47,7 @@ def standalone_workflow(project: Project | None, step: WorkflowStep | None, name
         return _made(kind, name, home, {})
     path, at = home / SETTINGS_FILE, ("workflows", project.settings.workflows.index(step))
     given = {"source": step.source, "destination": step.destination}
-    ends = {end: given_in(YamlFile(path), path, end, values, at) for end, values in given.items() if values}
+    ends = {end: given_in(YamlFile(path), end, values, at) for end, values in given.items() if values}
     return _made(kind, step.name, home, step.options, **ends)
 
 

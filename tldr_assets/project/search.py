@@ -16,6 +16,7 @@ from tldr_assets.briefing.search_index import DayIndex
 from tldr_assets.errors import InputError, NotFoundError
 from tldr_assets.project.folder import Project
 from tldr_assets.project.reading import Day, day_range
+from tldr_assets.sources.devices import choose_device
 from tldr_assets.tables.features import SEARCH_INDEX
 from tldr_assets.tables.intake import CONTENT
 
@@ -112,7 +113,8 @@ class Searcher:
     def _index(self, day: date) -> DayIndex | None:
         if day not in self._loaded:
             row = self._project.store(SEARCH_INDEX.role).read(SEARCH_INDEX, [day])
-            self._loaded[day] = index = DayIndex(row) if row.height else None
+            device = choose_device(self._project.settings.device)
+            self._loaded[day] = index = DayIndex(row, device) if row.height else None
             if index and index.model not in self._models:
                 # The settings may have chosen another model since the project was opened.
                 self._project = Project(self._project.home) if self._models else self._project
@@ -135,7 +137,7 @@ def search(
     The project is found as by `load`. Its index stays in memory for the next search.
     """
     project = Project(home)
-    searcher = _searcher(project.home, project.settings.lake, project.settings.embeddings)
+    searcher = _searcher(project.home, project.settings.lake, project.settings.embeddings, project.settings.device)
     return searcher.search(text, like=like, start=start, end=end, sources=sources, limit=limit)
 
 

@@ -72,7 +72,7 @@ def read_configuration(name: str) -> Configuration:
             raise SettingsError(f"{path} should be keys with values, such as `source:` and `destination:`")
         for key, value in file.values.items():
             if (end := plain_key(key)) in _ENDS:
-                merged.ends[end] = given_in(file, path, end, value)
+                merged.ends[end] = given_in(file, end, value)
             elif isinstance(value, dict) and (nearest := get_close_matches(end, _ENDS, n=1, cutoff=_MISTYPED)):
                 raise SettingsError(f"{file.locate((key,))}: {key} is not a known key; did you mean {nearest[0]}?")
             elif end == "code":
@@ -82,7 +82,7 @@ def read_configuration(name: str) -> Configuration:
     return merged
 
 
-def given_in(file: YamlFile, path: Path, end: str, values: Any, at: Place = ()) -> Given:
+def given_in(file: YamlFile, end: str, values: Any, at: Place = ()) -> Given:
     """Elsewhere a null stands for the default, but `header: null` says that there is no header."""
     if file.has((*at, end, "header")) and "header" not in map(plain_key, values):
         values = values | {"header": "none"}

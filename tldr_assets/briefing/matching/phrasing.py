@@ -1,6 +1,7 @@
 """Tells a request's subject from the conversation around it. Text that no rule recognises is all subject."""
 
 import re
+from functools import reduce
 from typing import NamedTuple
 
 
@@ -52,7 +53,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _IN_A_PLACE = re.compile(r".* (?:in|near|across) (.+)")
-_NAME = r"(?:the )?([A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)*)"
+_NAME = r"(?:the )?([A-Z][\w.'’-]{0,40}+(?: [A-Z][\w.'’-]{0,40}+){0,7})"
 _TWO_PARTIES = re.compile(rf"\bbetween {_NAME} and {_NAME}|{_NAME}–{_NAME}")
 # What a name is to the reader: `Orvo Systems, our supplier` or `our supplier Orvo Systems`.
 _ROLE = r"(?:(?:one of )?(?:[Oo]ur|[Mm]y)(?: [a-z]+){1,3})"
@@ -86,13 +87,13 @@ def read_request(title: str, text: str) -> Phrasing:
     """`I run a bakery and want news on wheat prices` has the subject `wheat prices` and background `I run a bakery`."""
     asked, told = [], []
     for sentence in _SENTENCE_END.split(" ".join(text.split())):
-        before, subject = _split(_COURTESY.sub("", _REFUSAL.sub("", sentence)).strip())
+        before, subject = _split(_without(_COURTESY, _without(_REFUSAL, sentence)).strip())
         told.append(before)
         asked.append(subject)
     subject, background = (_join(asked), _join(told)) if _join(asked) else (_join(told), "")
     while aside := _ASIDE.search(subject):
         start, end = aside.span("after" if aside["after"] else "before")
-        subject, background = subject[:start] + subject[end:], _join([background, subject[start:end]])
+        subject, background = _parted(subject[:start], subject[end:]), _join([background, subject[start:end]])
     if _POINTS_BACK.search(subject):
         subject, background = _join([background, subject]), ""
     if not _LETTER.search(_PADDING.sub("", subject.lower())):
@@ -134,6 +135,15 @@ def _split(sentence: str) -> tuple[str, str]:
             before, after = sentence[: asking.start()], sentence[asking.end() :]
             return (before, after) if about_self else ("", f"{before} {after}")
     return (sentence, "") if about_self else ("", sentence)
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    return reduce(_parted, pattern.split(text))
+
+
+def _parted(before: str, after: str) -> str:
+    """What stood between two words may have been all that parted them."""
+    return before + " " * (before[-1:].isalnum() and after[:1].isalnum()) + after
 
 
 def _adds_meaning(title: str, text: str) -> bool:

@@ -22,7 +22,7 @@ def releases() -> None:
 @home_option
 def list_versions(name: str | None) -> None:
     """Show each release's versions, newest first."""
-    from tldr_assets.project.releases import open_releases
+    from tldr_assets.project.releases import left_behind, open_releases
 
     project = open_project()
     manifests = [m for m in map(open_releases(project).manifest, _named(name)) if m.versions]
@@ -33,8 +33,9 @@ def list_versions(name: str | None) -> None:
             size = f"{count(sum(version.rows.values()), 'row')} in {count(len(version.rows), 'table')}"
             when = version.published_at.astimezone(project.zone)
             click.echo(f"  {version.day}  {state:4}  {size}, published {when:%Y-%m-%d %H:%M}")
-    if not manifests:
-        click.echo("Nothing has been published yet.")
+    elsewhere = left_behind(project)
+    if elsewhere or not manifests:
+        click.echo("\n".join(elsewhere) or "Nothing has been published yet.")
 
 
 @releases.command()

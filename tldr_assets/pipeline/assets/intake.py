@@ -14,9 +14,11 @@ def raw_content(step: Step) -> pl.DataFrame:
     """What has landed for the day, after collecting new files and, for today, any live sources that are overdue."""
     if step.project.today() in step.days and poll_is_due(step.project):
         collect_live(step.project)
-    for refusal in step.build.collect().refused:
-        step.context.log.warning("Refused %s", refusal)
-    return step.project.landing.read(step.days)
+    # The days' versions are listed with their rows, or what another collector lands in between would pass for built.
+    with step.project.lock("collect"):
+        for refusal in step.build.collect().refused:
+            step.context.log.warning("Refused %s", refusal)
+        return step.project.landing.read(step.build.landed.keys() & step.days)
 
 
 @all_days(REFUSALS)

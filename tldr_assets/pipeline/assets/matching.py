@@ -4,8 +4,8 @@ import polars as pl
 
 from tldr_assets.briefing.matching import embed_requests
 from tldr_assets.pipeline.declare import all_days, each_day
-from tldr_assets.pipeline.step import Step
-from tldr_assets.project.matching import match
+from tldr_assets.pipeline.step import Step, Task
+from tldr_assets.project.matching import match, scoring_task
 from tldr_assets.tables.matching import MATCHES, REQUESTS
 
 
@@ -19,6 +19,6 @@ def requests(step: Step) -> pl.DataFrame:
 
 
 @each_day(MATCHES)
-def matches(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame:
+def matches(step: Step, day: date, **frames: pl.DataFrame) -> pl.DataFrame | Task:
     """Meaning, words, the knowledge graph and earlier ratings fused into a score, and the decision on relevance."""
-    return match(step.build, day, frames)
+    return (match if step.settings.matching.reranker else scoring_task)(step.build, day, frames)
