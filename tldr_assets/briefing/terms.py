@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 import Stemmer
+from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import full_text
 
@@ -30,6 +31,8 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 # They turn a place into its people: Iraqi, Iranian, Kenyan, Sudanese.
 _PEOPLES_ENDINGS = ("i", "ian", "n", "ese")
 _SHORTEST_NAME = 4
+# Each word is a row until it has been counted, which takes many times the text's memory.
+_TEXTS_AT_ONCE = 2000
 
 
 def forms_of(written: str, term: str) -> list[str]:
@@ -60,6 +63,8 @@ def words_and_stems(texts: pl.Series) -> pl.DataFrame:
 
 def count_terms(texts: pl.Series) -> pl.DataFrame:
     """For each text, its distinct `terms` in order of first use and their `counts`."""
+    if len(texts) > _TEXTS_AT_ONCE:
+        return pl.concat(count_terms(texts.slice(at, _TEXTS_AT_ONCE)) for at in range(0, len(texts), _TEXTS_AT_ONCE))
     counted = (
         words_and_stems(texts)
         .group_by("row", "term", maintain_order=True)
@@ -76,6 +81,14 @@ def count_terms(texts: pl.Series) -> pl.DataFrame:
 def article_terms(content: pl.DataFrame) -> pl.DataFrame:
     """Rows of `terms`."""
     return content.select("day", "content_id").hstack(count_terms(content.select(full_text()).to_series()))
+
+
+def unit_rows(matrix: "csr_array", worth: NDArray[np.float64] | None = None) -> "csr_array":
+    """With each row at unit length, after each column has been multiplied by its worth."""
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    weights = matrix.data.copy() if worth is None else matrix.data * worth[matrix.indices]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return type(matrix)((weights, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def term_matrix(counted: pl.DataFrame, vocabulary: Sequence[str] | pl.Series) -> "csr_array":

@@ -9,7 +9,7 @@ import pytest
 from tldr_assets.briefing.embed import embed_articles, to_column
 from tldr_assets.briefing.entries import compose_entries, headline_of
 from tldr_assets.briefing.names import find_mentions
-from tldr_assets.briefing.stories import group_stories, link_stories
+from tldr_assets.briefing.stories import group_stories, likeness, link_stories
 from tldr_assets.briefing.terms import article_terms
 from tldr_assets.settings.stories import EntrySettings, StorySettings
 from tldr_assets.tables.features import EMBEDDINGS
@@ -227,3 +227,18 @@ def test_an_untitled_item_is_headed_by_its_start():
     assert (
         headline_of("", f"{clause}, according to the coastguard and the ship's owner, Kestrel Lines.") == f"{clause}…"
     )
+
+
+def test_a_day_too_large_to_compare_every_pair_still_finds_its_close_ones(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors = np.repeat(random.normal(size=(500, 64)), 4, axis=0) + 0.4 * random.normal(size=(2000, 64))
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+    def pairs():
+        found = likeness.nearest_pairs(vectors, vectors, most=8, least_cosine=0.7)
+        return set(zip(found.left.tolist(), found.right.tolist(), strict=True))
+
+    exact = pairs()
+    monkeypatch.setattr(likeness, "_MOST_COMPARISONS", 0)
+    assert len(exact) > 7000
+    assert len(pairs() ^ exact) < 0.01 * len(exact)

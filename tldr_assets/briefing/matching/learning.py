@@ -7,7 +7,8 @@ import polars as pl
 
 from tldr_assets.briefing.embed import to_matrix
 from tldr_assets.briefing.matching.scoring import DECIMALS
-from tldr_assets.briefing.matching.window import IMAGINED_ARTICLES, Floats, Indices, Window, unit_rows, weigh
+from tldr_assets.briefing.matching.window import IMAGINED_ARTICLES, Floats, Indices, Window, weigh
+from tldr_assets.briefing.terms import unit_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import to_matrix
+from tldr_assets.briefing.terms import unit_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -152,11 +153,3 @@ def weigh(counts: "csr_array", rarity: Floats) -> "csr_array":
     """TF-IDF, with each row at unit length."""
     damped = 1 + np.log(counts.data, dtype=np.float64)
     return unit_rows(type(counts)((damped, counts.indices, counts.indptr), counts.shape), rarity)
-
-
-def unit_rows(articles: "csr_array", worth: Floats) -> "csr_array":
-    """With each term's column multiplied by its worth."""
-    rows = np.repeat(np.arange(articles.shape[0]), np.diff(articles.indptr))
-    weights = articles.data * worth[articles.indices]
-    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-    return type(articles)((weights, articles.indices, articles.indptr), articles.shape)

@@ -1,5 +1,6 @@
 """How likely two articles are to report one event: by meaning, by wording, and by whom and where they are about."""
 
+from math import isqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from tldr_assets.briefing.embed import Vectors
 from tldr_assets.briefing.prose.wording import shared_keys
-from tldr_assets.briefing.terms import words_and_stems
+from tldr_assets.briefing.terms import unit_rows, words_and_stems
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -35,7 +36,9 @@ _LABEL_TERMS = 3
 # Likeness rises by this share when one article has all the other's names, and falls by it when they share none.
 _CAST_EFFECT = 0.3
 _PLACES = ("GPE", "LOC")
-_CELLS_AT_ONCE = 4_000_000
+# Beyond this, articles are sorted into cells, and each is compared with those of the nearest cells alone.
+_MOST_COMPARISONS = 500_000_000
+_CELLS_SEARCHED, _SAMPLE_PER_CELL = 16, 40
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -46,22 +49,20 @@ class Pairs(NamedTuple):
 
 
 def nearest_pairs(queries: Vectors, vectors: Vectors, *, most: int, least_cosine: float) -> Pairs:
-    """For each query, its closest vectors and their cosines."""
-    found = []
-    step = max(1, _CELLS_AT_ONCE // len(vectors))
-    for start in range(0, len(queries), step):
-        cosines = queries[start : start + step] @ vectors.T
-        floor = np.full(len(cosines), least_cosine, np.float32)
-        crowded = np.count_nonzero(cosines >= least_cosine, axis=1) > most
-        if crowded.any():
-            floor[crowded] = np.partition(cosines[crowded], -most, axis=1)[:, -most]
-        cells = np.flatnonzero(cosines >= floor[:, None])
-        left, right = np.divmod(cells, len(vectors))
-        close = cosines.ravel()[cells]
-        order = np.argsort(left * 4.0 - close, kind="stable")
-        kept = order[np.arange(len(left)) - np.searchsorted(left, left) < most]
-        found.append((left[kept] + start, right[kept], close[kept]))
-    return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+    """For each query, its closest vectors and their cosines. On a very large day, a few of the fainter are missed."""
+    import faiss
+
+    if len(queries) * len(vectors) <= _MOST_COMPARISONS:
+        cosines, nearest = faiss.knn(queries, vectors, min(most, len(vectors)), faiss.METRIC_INNER_PRODUCT)
+    else:
+        index = faiss.index_factory(vectors.shape[1], f"IVF{2 * isqrt(len(vectors))},Flat", faiss.METRIC_INNER_PRODUCT)
+        index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, _SAMPLE_PER_CELL
+        index.nprobe = _CELLS_SEARCHED
+        index.train(vectors)
+        index.add(vectors)
+        cosines, nearest = index.search(queries, most)
+    close = cosines >= least_cosine
+    return Pairs(np.nonzero(close)[0], nearest[close], cosines[close])
 
 
 def weigh_pairs(
@@ -168,9 +169,7 @@ def _unit_rows(cells: pl.DataFrame, shape: tuple[int, int]) -> "csr_array":
     from scipy.sparse import csr_array
 
     matrix = csr_array((cells["weight"].to_numpy(), (cells["row"].to_numpy(), cells["column"].to_numpy())), shape=shape)
-    row = np.repeat(np.arange(shape[0]), np.diff(matrix.indptr))
-    matrix.data /= np.sqrt(np.bincount(row, matrix.data**2))[row]
-    return matrix
+    return unit_rows(matrix)
 
 
 def _dots(one: "csr_array", other: "csr_array", left: Rows, right: Rows) -> NDArray[np.float32]:
