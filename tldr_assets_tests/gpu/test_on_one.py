@@ -65,7 +65,8 @@ def test_searches_from_many_threads_give_the_cpus_cosines():
 
 def test_a_project_built_on_a_gpu_carries_on_without_one(home):
     others = [{"text": f"{MATCH['text']} Round {number}."} for number in range(25)]
-    result = home.configure(device=DEVICE).drop(DAY, OIL_CUT, *others).materialize(DAY)
+    home.configure(device=DEVICE).drop(DAY, OIL_CUT, *others).call("collect")
+    result = home.materialize(DAY)
     version = home.load("map_model")["map_version"][0]
 
     home.configure(device="auto").drop(DAY + timedelta(1), OIL_FIELD)
