@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tldr_assets.briefing.onnx_model import CHARACTERS_PER_TOKEN as CHARACTERS_PER_TOKEN
 from tldr_assets.briefing.onnx_model import OnnxModel
 from tldr_assets.digest import digest
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import xxhash
 
-from tldr_assets.briefing.embed import CHARACTERS_PER_TOKEN, Encoder, OneByOneEncoder, Vectors
+from tldr_assets.briefing.embed import Encoder, OneByOneEncoder, Vectors
 from tldr_assets.briefing.names.tagged import Span, Tagger, windows
+from tldr_assets.briefing.onnx_model import CHARACTERS_PER_TOKEN
 from tldr_assets.briefing.rerank import Judge
 from tldr_assets.digest import digest
 from tldr_assets.errors import ModelError
@@ -27,11 +28,11 @@ def load_encoder(settings: EmbeddingSettings, home: Path) -> Encoder:
         from sentence_transformers import SentenceTransformer
 
         if settings.method == "sentence-transformers":
-            return SentenceTransformer(name, **options)
+            return SentenceTransformer(name, device="cpu", **options)
         from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
         body = Transformer(name, model_kwargs=options, processor_kwargs=options, config_kwargs=options)
-        return SentenceTransformer(modules=[body, Pooling(body.get_embedding_dimension(), "mean")])
+        return SentenceTransformer(modules=[body, Pooling(body.get_embedding_dimension(), "mean")], device="cpu")
 
     model = _load(load, settings.model_name, home, "embeddings").float()
     model.max_seq_length = min(settings.max_tokens, model.max_seq_length or settings.max_tokens)
@@ -54,7 +55,7 @@ def load_judge(name: str, home: Path) -> Judge:
         from torch.nn import Identity
 
         _require_training(name, options, "rerank", "ForSequenceClassification", "ForCausalLM")
-        return CrossEncoder(name, max_length=_JUDGED_TOKENS, activation_fn=Identity(), **options)
+        return CrossEncoder(name, device="cpu", max_length=_JUDGED_TOKENS, activation_fn=Identity(), **options)
 
     model = _load(load, name, home, "matching", "reranker")
     if model.num_labels != 1:
@@ -71,7 +72,9 @@ def load_tagger(name: str, home: Path) -> Tagger:
         model = AutoModelForTokenClassification.from_pretrained(name, **options)
         tokenizer = AutoTokenizer.from_pretrained(name, **options)
         tokenizer.model_max_length = min(tokenizer.model_max_length, _TAGGED_TOKENS)
-        return pipeline("ner", model, tokenizer=tokenizer, aggregation_strategy="first", stride=_TAGGED_OVERLAP)
+        return pipeline(
+            "ner", model, tokenizer=tokenizer, aggregation_strategy="first", stride=_TAGGED_OVERLAP, device="cpu"
+        )
 
     classify = _load(load, name, home, "names")
 
