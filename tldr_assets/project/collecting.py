@@ -1,14 +1,14 @@
 """Landing what a project's sources have, and recording how each fared."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tldr_assets.project.file_sources import folders_of
 from tldr_assets.project.folder import Project
 from tldr_assets.settings.project import Settings
 from tldr_assets.sources.collect import Collected, collect
-from tldr_assets.sources.health import Health, HealthLog
+from tldr_assets.sources.health import HealthLog
 from tldr_assets.sources.lander import Lander
 from tldr_assets.sources.live import Polled
 from tldr_assets.stores.formats import read_document, write_document
@@ -54,14 +54,6 @@ LIVE_KINDS = (
 )
 
 
-@dataclass
-class LiveCollected:
-    new: int = 0
-    revised: int = 0
-    forgotten: int = 0
-    health: list[Health] = field(default_factory=list)
-
-
 def has_live_sources(settings: Settings) -> bool:
     return any(kind.is_used(settings) for kind in LIVE_KINDS)
 
@@ -76,9 +68,9 @@ def collect_files(project: Project) -> Collected:
         return collected
 
 
-def collect_live(project: Project, now: datetime | None = None) -> LiveCollected:
+def collect_live(project: Project, now: datetime | None = None) -> Collected:
     """Poll every live source. Files can be collected meanwhile: their lock is held only for landing."""
-    collected, log = LiveCollected(), HealthLog(project.lake)
+    collected, log = Collected(), HealthLog(project.lake)
     with project.lock("poll"):
         for kind in LIVE_KINDS:
             started = now or datetime.now(project.zone)
@@ -105,12 +97,10 @@ def poll_is_due(project: Project) -> bool:
     return at.date() != now.date() or now - at > timedelta(minutes=project.settings.fetching.every_minutes)
 
 
-def _land(project: Project, polled: Polled, now: datetime, collected: LiveCollected) -> None:
+def _land(project: Project, polled: Polled, now: datetime, collected: Collected) -> None:
     if polled.deliveries:
         lander = Lander(project.landing, now)
         for origin, entries in polled.deliveries.items():
             lander.land(origin, entries)
         lander.finish()
-        collected.new += lander.new
-        collected.revised += lander.revised
-        collected.forgotten += lander.forgotten
+        collected.add(lander)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from tldr_assets.delivery.wording import count
 from tldr_assets.digest import digest
 from tldr_assets.errors import InputError
 from tldr_assets.project.editing import change_names, put_readers
@@ -65,7 +66,7 @@ def _add_readers(project: Project, repository: Repository) -> Iterator[str]:
         put_readers(project, changed)
     if entries:
         new_requests = sum(len(reader.requests) for reader in changed)
-        yield f"readers.yaml: {_new(len(readers) - len(before), 'reader')}, {_new(new_requests, 'request')}."
+        yield f"readers.yaml: {count(len(readers) - len(before), 'new reader')}, {count(new_requests, 'new request')}."
         yield from unused
 
 
@@ -76,7 +77,7 @@ def _add_names(project: Project, repository: Repository) -> Iterator[str]:
         if tuple(after) != before:
             change_names(project, lambda now: list(after if now == before else known_names(repository, now)))
         links = sum(len(known.links) for known in after) - sum(len(known.links) for known in before)
-        yield f"reference.yaml: {_new(len(after) - len(before), 'name')}, {_new(links, 'link')}."
+        yield f"reference.yaml: {count(len(after) - len(before), 'new name')}, {count(links, 'new link')}."
 
 
 def _record(
@@ -132,7 +133,3 @@ def _score(entry: Entry) -> float | None:
     except ValueError:
         raise InputError(f"has the score {entry.text('score')[:20]!r}, which is not a number") from None
     return None if score == -1 else score
-
-
-def _new(number: int, noun: str) -> str:
-    return f"{number:,} new {noun}{'s' * (number != 1)}"

@@ -24,8 +24,6 @@ from tldr_assets.sources.records import Refusal
 from tldr_assets.sources.unfinished import ends_in_mid_line, is_growing, table_size
 from tldr_assets.sources.withdrawal import finish_withdrawal, withdraw
 
-__all__ = ["INBOX", "Collected", "Refusal", "collect", "list_files"]
-
 
 @dataclass
 class Collected:
@@ -34,7 +32,12 @@ class Collected:
     files: int = 0  # read this time, because they were new or had changed
     forgotten: int = 0  # items in those files that were left out, because `forget` withdrew them
     refused: list[Refusal] = field(default_factory=list)  # all that still stand, not only this time's
-    health: list[Health] = field(default_factory=list)  # of each folder but the inbox
+    health: list[Health] = field(default_factory=list)  # of each source but the inbox
+
+    def add(self, lander: Lander) -> None:
+        self.new += lander.new
+        self.revised += lander.revised
+        self.forgotten += lander.forgotten
 
 
 def list_files(home: Path, landing: Landing, folders: Sequence[Folder]) -> tuple[dict[str, Found], dict[str, str]]:
@@ -47,7 +50,7 @@ def list_files(home: Path, landing: Landing, folders: Sequence[Folder]) -> tuple
         try:
             found |= {file.origin: file for file in folder.files() if not lake.match(file.origin)}
         except TldrError as error:
-            failures[folder.source.path] = str(error)[:1].lower() + str(error)[1:]
+            failures[folder.source.path] = _as_cause(error)
     return found, failures
 
 
@@ -84,7 +87,7 @@ def collect(
         withdraw(landing, {version for reading in readings for version in reading.misread()})
         lander = Lander(landing, now)
         _land(lander, readings, gone)
-        collected.new, collected.revised, collected.forgotten = lander.new, lander.revised, lander.forgotten
+        collected.add(lander)
     if seen != before:
         write_ledger(landing.files, seen)
 
@@ -117,7 +120,7 @@ class _Reading:
                 yield from self._minding_the_last(entries, path, size) if size else entries
         except (InputError, OSError) as error:
             self.seen["checksum"] = ""  # so it is tried again
-            yield Refusal(self.file.origin, "", str(error)[:1].lower() + str(error)[1:])
+            yield Refusal(self.file.origin, "", _as_cause(error))
 
     def misread(self) -> set[int]:
         """The versions that an earlier reading landed and that the file never meant."""
@@ -182,6 +185,10 @@ def _land(lander: Lander, readings: list[_Reading], gone: dict[str, Seen]) -> No
     lander.finish()
     for reading, delivery in zip(readings, deliveries, strict=True):
         reading.note(delivery)
+
+
+def _as_cause(error: Exception) -> str:
+    return str(error)[:1].lower() + str(error)[1:]
 
 
 def _is_in(origin: str, path: str) -> bool:

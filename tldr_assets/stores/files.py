@@ -71,10 +71,10 @@ class LocalFiles:
             (self.root / name).unlink(missing_ok=True)
 
     def names(self, folder: str) -> list[str]:
-        top = self.root / folder
+        top = f"{self.root / folder}{os.sep}"  # as text: pathlib is slow over a year of folders
         found = []
         for parent, _, files in os.walk(top):
-            prefix = "" if parent == str(top) else f"{Path(parent).relative_to(top).as_posix()}/"
+            prefix = "" if parent == top else f"{parent.removeprefix(top).replace(os.sep, '/')}/"
             found += [prefix + file for file in files if not file.startswith(".")]
         return sorted(found)
 

@@ -22,6 +22,7 @@ with extra("opensearch", "An OpenSearch or Elasticsearch index"):
 
 Json = Mapping[str, Any]
 
+_BAD_URL = "search.url should be https://USER:PASSWORD@HOST:PORT; in a password, write / as %2F"
 _BYTES_PER_REQUEST = 5 << 20
 # A search that began on the old index must be able to finish.
 _GRACE_SECONDS = 1
@@ -43,12 +44,15 @@ class AliasedIndex:
         except ValueError:
             address = False
         if not address:
-            raise SettingsError("search.url should be https://USER:PASSWORD@HOST:PORT; in a password, write / as %2F")
+            raise SettingsError(_BAD_URL)
         self._alias = alias
         self._place = f"{parts.scheme}://{parts.hostname}:{port}"
         host = url if parts.port else parts._replace(netloc=f"{parts.netloc.rstrip(':')}:{port}").geturl()
         trust: Json = {"ca_certs": str(certificates)} if certificates else {}
-        self._client = opensearchpy.OpenSearch(host, timeout=60, max_retries=1, **trust)
+        try:
+            self._client = opensearchpy.OpenSearch(host, timeout=60, max_retries=1, **trust)
+        except (ValueError, TypeError):  # such as a user without a password, or a password beyond Latin-1
+            raise SettingsError(_BAD_URL) from None
 
     def __str__(self) -> str:
         return f"{self._place}/{self._alias}"

@@ -26,7 +26,13 @@ class ParquetStore:
         self._files = files
 
     def fingerprints(self, table: Table) -> dict[date, str]:
-        stems, markers = self._list(table)
+        stems, markers = [], defaultdict(list)
+        for name in self._files.names(_name(table, "")):
+            stem, _, ending = name.removeprefix(_MARKERS).partition(".")
+            if name.startswith(_MARKERS):
+                markers[stem].append(ending)
+            elif ending == "parquet" and (stem == "all" or len(stem) == len("2025-03-10")):
+                stems.append(stem)
         return {_day(stem): markers[stem][0] if len(markers[stem]) == 1 else "" for stem in stems}
 
     def read(self, table: Table, days: Sequence[date], columns: Sequence[str] | None = None) -> pl.DataFrame:
@@ -38,12 +44,11 @@ class ParquetStore:
         return stored if table.open and not columns else stored.select(empty.columns)
 
     def write(self, table: Table, frames: Mapping[date, pl.DataFrame], fingerprints: Mapping[date, str]) -> None:
-        _, markers = self._list(table)
+        markers = self._files.names(_name(table, _MARKERS))
 
         def write_day(day: date) -> None:
             stem = _stem(day)
-            for old in markers[stem]:
-                self._files.delete(_name(table, f"{_MARKERS}{stem}.{old}"))
+            self._unmark(table, day, markers)
             write_frame(self._files, _name(table, f"{stem}.parquet"), frames[day])
             self._files.write(_name(table, f"{_MARKERS}{stem}.{fingerprints[day]}"), b"")
 
@@ -51,19 +56,13 @@ class ParquetStore:
 
     def doubt(self, table: Table, day: date) -> None:
         """Make the day stale until it is next written."""
-        for name in self._files.names(_name(table, _MARKERS)):
-            if name.startswith(f"{_stem(day)}."):
-                self._files.delete(_name(table, _MARKERS + name))
+        self._unmark(table, day, self._files.names(_name(table, _MARKERS)))
 
-    def _list(self, table: Table) -> tuple[list[str], dict[str, list[str]]]:
-        stems, markers = [], defaultdict(list)
-        for name in self._files.names(_name(table, "")):
-            stem, _, ending = name.removeprefix(_MARKERS).partition(".")
-            if name.startswith(_MARKERS):
-                markers[stem].append(ending)
-            elif ending == "parquet" and (stem == "all" or len(stem) == len("2025-03-10")):
-                stems.append(stem)
-        return stems, markers
+    def _unmark(self, table: Table, day: date, markers: Sequence[str]) -> None:
+        start = f"{_stem(day)}."
+        for name in markers:
+            if name.startswith(start):
+                self._files.delete(_name(table, _MARKERS + name))
 
 
 def _name(table: Table, name: str) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 from neo4j import Record, Transaction
 
 from tldr_assets.errors import StoreError
-from tldr_assets.stores.formats import FORMAT_VERSION
+from tldr_assets.stores.formats import FORMAT_VERSION, check_version
 from tldr_assets.stores.neo4j.connection import Connection
 from tldr_assets.stores.neo4j.elements import Elements, labels_in, shape_of
 from tldr_assets.stores.neo4j.results import as_frame
@@ -123,6 +123,5 @@ class Neo4jStore:
         return pl.concat([table.empty(), *frames], how="diagonal_relaxed").select(table.schema.names())
 
     def _understood(self, record: Record) -> Record:
-        if record["format"] > FORMAT_VERSION:
-            raise StoreError(f"Neo4j at {self} was written by a newer tldr-assets (format {record['format']}); upgrade")
+        check_version(f"Neo4j at {self}", record["format"])
         return record

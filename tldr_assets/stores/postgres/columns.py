@@ -7,6 +7,7 @@ import polars as pl
 from polars.datatypes import DataTypeClass
 
 from tldr_assets.errors import TableError
+from tldr_assets.stores.flat import as_json
 
 DataType = pl.DataType | DataTypeClass
 
@@ -52,8 +53,7 @@ def to_copy(name: str, dtype: DataType) -> pl.Expr:
             item = '"' + item.str.replace_many(["\\", '"'], ["\\\\", '\\"']) + '"'
         value = "{" + value.list.eval(item.fill_null("NULL")).list.join(",") + "}"
     elif dtype.is_nested():
-        as_json = pl.struct(v=value).struct.json_encode().str.slice(len('{"v":')).str.head(-1)
-        value = pl.when(value.is_not_null()).then(as_json)
+        value = as_json(value)
     elif dtype == pl.Binary:
         value = "\\x" + value.bin.encode("hex")
     elif dtype == pl.Datetime:

@@ -30,7 +30,7 @@ class MysqlReleases(SqlReleases):
             host, port, options = parts.hostname, parts.port or 3306, dict(parse_qsl(parts.query))
         except ValueError:
             host = None
-        if not host or not parts.path.strip("/") or options.keys() - {"ssl_ca"} or "@" in parts.path:
+        if not (host and parts.path.strip("/")) or options.keys() - {"ssl_ca"} or "@" in url.partition(parts.netloc)[2]:
             raise SettingsError(
                 "releases.url should be mysql://USER:PASSWORD@HOST:PORT/DATABASE, with ?ssl_ca=FILE for TLS; "
                 "in a password, write / as %2F, ? as %3F and # as %23"

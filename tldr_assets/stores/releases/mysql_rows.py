@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from tldr_assets.stores.flat import as_json
 from tldr_assets.stores.releases.sql import quoted
 from tldr_assets.tables.table import Table
 
@@ -68,5 +69,5 @@ def _literal(name: str, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_temporal():
         return value.dt.to_string("'%F'" if dtype == pl.Date else "'%F %T%.6f'")
     if dtype.is_nested():
-        value = pl.when(value.is_not_null()).then(pl.struct(v=value).struct.json_encode().str.slice(5).str.head(-1))
+        value = as_json(value)
     return "_utf8mb4 X'" + value.cast(pl.String).str.encode("hex") + "'"
