@@ -1,4 +1,5 @@
 import io
+import json
 from datetime import date
 
 import polars as pl
@@ -8,11 +9,16 @@ from tldr_assets.errors import NotFoundError, StoreError
 from tldr_assets.project import forgetting
 from tldr_assets.project.collecting import collect_files, collect_live
 from tldr_assets.project.folder import Project
+from tldr_assets.sources.dead_letters import DEAD_LETTERS, DeadLetter, keep
+from tldr_assets.sources.records import Refusal
 from tldr_assets.stores.files import LocalFiles
+from tldr_assets.stores.neo4j.connection import connect
+from tldr_assets.stores.postgres.database import Database
 from tldr_assets.stores.tables import UNDATED
 from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.map import MAP_MODEL
 from tldr_assets_tests.projects import MATCH, OIL_CUT, OIL_FIELD, Home, assert_same_tables
+from tldr_assets_tests.servers import neo4j, postgres, s3
 from tldr_assets_tests.sites import rss, serving
 
 DAY, NEXT_DAY = "2026-03-02", "2026-03-03"
@@ -31,15 +37,16 @@ def landed(home, *columns):
     return sorted(project.landing.read(project.landing.days()).select(columns or "title").rows())
 
 
+def text_of(name, data):
+    return (str(pl.read_parquet(io.BytesIO(data)).rows()).encode() if name.endswith(".parquet") else data).lower()
+
+
 def holders(home, word):
     """The project's files that have the word in them, the inbox's aside."""
-
-    def text(path):
-        data = path.read_bytes()
-        return str(pl.read_parquet(io.BytesIO(data)).rows()).encode() if path.suffix == ".parquet" else data
-
     paths = (path for path in home.path.rglob("*") if path.is_file() and path.parent.name != "inbox")
-    return {path.relative_to(home.path).parts[1] for path in paths if word.encode() in text(path).lower()}
+    return {
+        path.relative_to(home.path).parts[1] for path in paths if word.encode() in text_of(path.name, path.read_bytes())
+    }
 
 
 def test_a_forgotten_file_leaves_no_trace_stays_out_and_can_be_let_back(home, tmp_path):
@@ -127,3 +134,46 @@ def test_a_name_that_matches_nothing_withdraws_nothing(home, target):
     with pytest.raises(NotFoundError):
         withdraw(home.drop(DAY, OIL_CUT), target)
     assert len(landed(home)) == 1
+
+
+def test_nothing_of_a_forgotten_file_is_left_on_the_servers(home, server, monkeypatch):
+    monkeypatch.setenv("TLDR_DAGSTER_STORAGE", "")  # so that it is put back
+    warehouse, dagster = (postgres.new_database(server("postgres")) for _ in range(2))
+    lake, graph = s3.new_lake(server("s3"), monkeypatch), neo4j.emptied(server("neo4j"))
+    home.configure(lake=lake, warehouse=warehouse, graph=graph, stores={"dagster": dagster})
+
+    def rows_in(url):
+        with Database(url).transaction() as cursor:
+            tables = cursor.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall()
+            return [cursor.execute(f'SELECT * FROM "{name}"').fetchall() for (name,) in tables]
+
+    def servers_with(word):
+        files, nodes = Project(home.path).lake, "MATCH (it) RETURN properties(it)"
+        held = {
+            "lake": [text_of(name, files.read(name)) for name in files.names("")],
+            "warehouse": rows_in(warehouse),
+            "dagster": rows_in(dagster),
+            "graph": [connect(graph, {}).transact(lambda tx: tx.run(nodes).value()), home.load("graph_nodes").rows()],
+        }
+        return {name for name, contents in held.items() if word in repr(contents).lower()}
+
+    home.drop(DAY, MATCH).drop(DAY, LEAK, LEAK | {"date": "Zanzibarite day"}, name="memo").call("run")
+    assert servers_with("zanzibarit") == {"lake", "warehouse", "dagster", "graph"}
+    home.call("forget", "memo.jsonl")
+    assert servers_with("zanzibarit") == set()
+    assert (home.load("matches").height, home.stale()) == (1, {})
+
+
+@pytest.mark.parametrize(("target", "left"), [("kafka:news", []), ("https://leak.test/memo", ["plain words"])])
+def test_dead_letters_go_with_their_topic_or_with_the_item_whose_text_they_hold(home, target, left):
+    project, values = Project(home.path), [json.dumps(LEAK | {"date": "soon"}), "plain words"]
+    landed(home.drop(DAY, OIL_CUT, LEAK | {"url": "https://leak.test/memo"}))
+    letters = [DeadLetter("kafka:news", f"offset {at}", "is bad", value.encode()) for at, value in enumerate(values)]
+    keep(project.lake, DEAD_LETTERS, letters)
+    refusals = [Refusal("kafka:news/1", each.place, each.cause, each.value.decode()) for each in letters]
+    project.landing.add_refusals(day := date.fromisoformat(DAY), "kafka:news/1", refusals)
+
+    withdraw(home, target)
+    files = (home.path / "data" / DEAD_LETTERS).iterdir()
+    assert [json.loads(line)["value"] for file in files for line in file.read_text().splitlines()] == left
+    assert project.landing.refusals([day])["raw"].to_list() == left
