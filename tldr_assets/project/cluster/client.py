@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain
 from typing import Any, NoReturn
@@ -14,6 +15,7 @@ from typing import Any, NoReturn
 import dask
 from dask.utils import funcname, parse_timedelta
 from distributed import Client, Future, KilledWorker
+from distributed.client import ClosedClientError
 from pydantic import SecretStr
 
 from tldr_assets.errors import TldrError
@@ -50,7 +52,7 @@ class ClusterMapper(Mapper):
         with self._connected() as client:
             room, sent = _TASKS_PER_THREAD * self._await_threads(client), deque[Future]()
             for name, payload in chain([first], payloads):
-                sent.append(client.submit(perform, versions(), payload, key=f"{name.strip('_')}-{uuid.uuid4().hex}"))
+                sent.append(client.submit(pickle.loads, payload, key=f"{name.strip('_')}-{uuid.uuid4().hex}"))
                 while len(sent) > room:
                     yield self._result(client, sent.popleft())
                     room = _TASKS_PER_THREAD * self._await_threads(client)
@@ -78,7 +80,7 @@ class ClusterMapper(Mapper):
             ) from None
         try:
             yield client
-        except (OSError, CancelledError):
+        except (OSError, ClosedClientError):
             if client.status == "running":  # the items' own
                 raise
             self._lost()
@@ -114,17 +116,15 @@ class ClusterMapper(Mapper):
             worker, result, used_gpu = task.result()
         except KilledWorker as error:
             raise ClusterError(
-                f"{error.allowed_failures + 1} workers of {self._address} died while doing {name}. "
+                f"Each Dask worker that took up {name} died, {error.allowed_failures + 1} in all. "
                 "They may need more memory; their logs will say."
             ) from None
         except CancelledError:
             self._lost()
-        except (ImportError, RuntimeError) as error:
-            if isinstance(error, RuntimeError) and "deserializ" not in str(error):
-                raise
+        except ImportError as error:
             raise ClusterError(
-                f"The Dask cluster at {self._address} can't load {name}: {first_line(error)}\n"
-                "Install the same tldr-assets, with the same extras, on its scheduler and on every worker."
+                f"A Dask worker of {self._address} can't load {name}: {first_line(error)}\n"
+                "Install the same tldr-assets, with the same extras, on every worker."
             ) from None
         if isinstance(result, TldrError):
             raise result
@@ -143,7 +143,17 @@ class _Packer(pickle.Pickler):
         return NotImplemented
 
 
+@dataclass(frozen=True)
+class _Performance:
+    """Unpickling it does the work. So Dask is given nothing of ours to import: a worker that fails to, dies."""
+
+    payload: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return perform, (versions(), self.payload)
+
+
 def _pack(work: Callable[[Item], Result], item: Item) -> bytes:
-    """As bytes, so that the scheduler never opens them, and a worker only once it knows that its code is the same."""
+    """Packed twice, so that a worker opens the work only once it knows that its code is the same."""
     _Packer(packed := BytesIO(), pickle.HIGHEST_PROTOCOL).dump((work, item))
-    return packed.getvalue()
+    return pickle.dumps(_Performance(packed.getvalue()))

@@ -1,4 +1,4 @@
-"""What a worker does with each task. The scheduler imports this too, so it is light."""
+"""What a worker does with each task."""
 
 import pickle
 import sys
