@@ -1,24 +1,18 @@
 """F1 on a labelled set's later days, with and without ratings of the entries shown on its first days."""
 
 import argparse
-import json
-import subprocess
-import sys
 import tempfile
 from datetime import datetime, time
 from pathlib import Path
 
-from labelled_set import Rows, mean_f1, read_set
-
 import tldr_assets
+from benchmarks.harness.generated import write_lines
+from benchmarks.harness.labelled_set import Rows, mean_f1, read_set
+from benchmarks.harness.measuring import COMMAND, run
+from benchmarks.harness.projects import ask, configure
 from tldr_assets.project.create import create_project
 from tldr_assets.project.feedback import Feedback, add_feedback
 from tldr_assets.project.folder import Project
-
-
-def run(home: Path) -> None:
-    command = [str(Path(sys.executable).with_name("tldr-assets")), "run", "--home", str(home)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def f1_from(home: Path, day: str, requests: Rows) -> float:
@@ -47,7 +41,7 @@ def rate_entries(home: Path, first: str, last: str, requests: Rows) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a labelled set, as labelled_set.py describes")
+    parser.add_argument("folder", type=Path, help="a labelled set, as harness/labelled_set.py describes")
     parser.add_argument("--rated-days", type=int, default=5)
     parser.add_argument("--at-once", action="store_true", help="rate all those days' reports, then run once")
     options = parser.parse_args()
@@ -62,14 +56,14 @@ def main() -> None:
             {"name": f"r{at}", "requests": [{"title": f"r{at}", "text": one["text"]}]}
             for at, one in enumerate(requests)
         ]
-        (home / "readers.yaml").write_text(json.dumps({"readers": readers}))
-        (home / "tldr.yaml").write_text(json.dumps({"map": {"min_articles": 1_000_000}}))
-        (home / "data/inbox/articles.jsonl").write_text("\n".join(map(json.dumps, articles)))
-        run(home)
+        ask(home, readers)
+        configure(home)
+        write_lines(home / "data/inbox/articles.jsonl", articles)
+        run(home, COMMAND, "run")
         before, ratings = f1_from(home, later, requests), 0
         for first, last in [(rated[0], rated[-1])] if options.at_once else zip(rated, rated, strict=True):
             ratings += rate_entries(home, first, last, requests)
-            run(home)
+            run(home, COMMAND, "run")
         after = f1_from(home, later, requests)
     print(f"F1 from {later} on: {before:.3f} unrated, {after:.3f} after {ratings:,} ratings ({after / before:.2f}x)")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 import polars as pl
-from labelled_set import Rows, mean_f1, read_articles, read_set
 
+from benchmarks.harness.labelled_set import Rows, mean_f1, read_articles, read_set
 from tldr_assets.briefing.embed import embed_articles
 from tldr_assets.briefing.matching import embed_requests, match_day
 from tldr_assets.briefing.terms import article_terms

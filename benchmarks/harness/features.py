@@ -105,7 +105,9 @@ FEATURES = [
         assets("evaluation"),
         _call("evaluation", "evaluate"),
     ], says=r"(?i)ndcg|Materialized value evaluation"),
-    Feature("forget", ARTICLES, "articles", projects.built, [cli(f"forget {link(7)}")], writes=_REPORTS, says="1 item"),
+    Feature("forget", ARTICLES, "articles, refitting the map", projects.unmapped, [
+        cli(f"forget {link(7)}"),
+    ], writes=_REPORTS, says="Forgot 1 item"),
     Feature("own-step", ARTICLES, "articles", projects.with_step, [
         cli("run"),
         assets("alerts"),

@@ -1,6 +1,7 @@
 """Projects made ready for a measurement. Each is a function that fills a folder, and runs once for each size."""
 
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -68,6 +69,9 @@ class Workshop:
 
 @contextmanager
 def workshop(scale: float = 1, delay: float = 0) -> Iterator[Workshop]:
+    # Projects are filled from this process too, and these could name someone's real stores.
+    for name in [name for name in os.environ if name.startswith("TLDR_ASSETS_")]:
+        del os.environ[name]
     with TemporaryDirectory() as folder, outside_world(delay) as address:
         yield Workshop(Path(folder), address, scale)
 
