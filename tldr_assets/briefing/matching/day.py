@@ -19,8 +19,8 @@ from tldr_assets.settings.matching import MatchingSettings
 from tldr_assets.tables.matching import MATCHES
 
 _BEST_KEPT = 10
-# Bounds the memory that scores take, however many requests there are.
-_REQUESTS_AT_ONCE = 128
+# Bounds the memory that scores take, however many requests and articles there are.
+_SCORES_AT_ONCE = 1_000_000
 # In cuts. A fainter connection is no reason worth giving.
 _TELLING_CONNECTION = 0.1
 # A name can make an article relevant, but adds little more, or requests for names would take every shared story.
@@ -56,7 +56,7 @@ def match_day(
     to_score = np.arange(window.size) if teacher else window.today
     scores = (
         scored
-        for batch in requests.iter_slices(_REQUESTS_AT_ONCE)
+        for batch in requests.iter_slices(1 + _SCORES_AT_ONCE // window.size)
         for scored in score_requests(batch, window, settings, to_score)
     )
     content_ids = content["content_id"].to_list()
