@@ -49,3 +49,26 @@ def test_doctor_tries_the_release_database_and_the_search_server(home, server):
     assert "MySQL at" in said
     assert "tldr-assets: the server doesn't answer" in " ".join(said.split())
     assert "hunter2" not in said
+
+
+def test_releases_follow_from_the_lake_to_a_server_and_are_named_when_left_on_one(home, server):
+    for day in (JAN, FEB):
+        publish(Project(home.path), RANKED, day, edition(day.month))
+    home.call("releases", "rollback", "ranked")
+    home.configure(warehouse=(first := postgres.new_database(server("postgres"))))
+    assert "last published to the lake" in home.call("export", "ranks", home.path / "ranks.csv", exit_code=1)
+    assert "Copied the release ranked" in home.call("run")
+    assert home.load("ranks").equals(RANKS.conform(edition(1)[RANKS]))
+    assert "2025-02-01" in home.call("releases", "list")
+    assert "ranked" not in home.call("run")
+
+    home.configure(warehouse=postgres.new_database(server("postgres")))
+    for said in (
+        home.call("run"),
+        home.call("releases", "list"),
+        home.call("releases", "rollback", "ranked", exit_code=1),
+    ):
+        assert f"{first.rpartition('/')[2]}, which the settings no longer choose" in said
+        assert postgres.PASSWORD not in said
+    home.call("adopt", "--yes")
+    assert "ranked" not in home.call("run")
