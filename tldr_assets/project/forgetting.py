@@ -31,7 +31,7 @@ from tldr_assets.tables.features import EMBEDDINGS
 from tldr_assets.tables.map import MAP_MODEL, UMAP_COORDS
 
 _COLUMNS = ["day", "content_id", "title", "url", "source", "origin", "item", "version"]
-_SAME_VECTOR = 0.9999
+_SAME_VECTOR = 0.95  # one text's vectors from a CPU and from a GPU are this near; a needless refit does no harm
 _TELLING_CHARS = 40  # a shorter text may be in another item by chance
 
 

@@ -17,6 +17,7 @@ from tldr_assets.settings.readers import Reader, Request
 from tldr_assets.sources.dates import read_date
 from tldr_assets.sources.opentldr.knowledge import known_names
 from tldr_assets.sources.opentldr.repository import Entry, Repository
+from tldr_assets.sources.records import as_number
 
 T = TypeVar("T")
 
@@ -129,7 +130,7 @@ def _feedback(entry: Entry) -> Feedback:
 def _score(entry: Entry) -> float | None:
     """OpenTLDR writes -1 for a score that it doesn't know."""
     try:
-        score = float(entry.text("score").replace(",", ".") or -1)
+        score = as_number(entry.text("score") or "-1")
     except ValueError:
         raise InputError(f"has the score {entry.text('score')[:20]!r}, which is not a number") from None
     return None if score == -1 else score
