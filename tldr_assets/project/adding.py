@@ -6,10 +6,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from tldr_assets.errors import InputError, TldrError
-from tldr_assets.project.editing import add_to_setting
+from tldr_assets.project.create import TEMPLATES
+from tldr_assets.project.editing import add_to_setting, remove_reader
 from tldr_assets.project.file_sources import open_folder
 from tldr_assets.project.folder import Project
+from tldr_assets.project.home import READERS_FILE
 from tldr_assets.project.migration import migrate
+from tldr_assets.settings.readers import read_readers
 from tldr_assets.settings.sources import FolderSource
 from tldr_assets.sources.folders import INBOX
 from tldr_assets.sources.opentldr.repo_config import RepoConfig, parse_repo_config, read_repo_config
@@ -35,7 +38,10 @@ def add_files(project: Project, source: str) -> list[str]:
         lines = [f"Added {folder.path} to tldr.yaml, with {len(files):,} file{'s' * (len(files) != 1)} to collect."]
         lines += [f"Its keys stay in {folder.keys_from}; keep that file."] * bool(folder.keys_from)
     if folder.format == "opentldr":
+        untouched = project.roster.readers == read_readers(Path(str(TEMPLATES / READERS_FILE))).readers
         lines += migrate(project, read_repository(file._replace(source=folder) for file in files))
+        if untouched:
+            lines += _drop_placeholder(project)
     return lines
 
 
@@ -44,6 +50,15 @@ def spell_path(project: Project, path: Path) -> str:
     whole = path.expanduser().resolve()
     home = project.home.resolve()
     return (whole.relative_to(home) if whole.is_relative_to(home) else whole).as_posix()
+
+
+def _drop_placeholder(project: Project) -> list[str]:
+    """The reader that `init` wrote is only an example, and would get a report beside the real ones."""
+    first, *others = Project(project.home).roster.readers
+    if not others or first != project.roster.readers[0]:
+        return []
+    remove_reader(project, first.name)
+    return [f"Removed the example reader, {first.name}."]
 
 
 def _folder_source(project: Project, source: str) -> FolderSource:

@@ -1,7 +1,7 @@
 """Ratings and evaluation keys from files, in any format that articles come in."""
 
 from collections.abc import Callable, Iterable
-from datetime import date, datetime
+from datetime import MAXYEAR, MINYEAR, date, datetime
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,7 @@ from tldr_assets.project.feedback import KINDS, Added, Feedback, Kind, add_feedb
 from tldr_assets.project.folder import Project
 from tldr_assets.sources.dates import read_date, settle_order
 from tldr_assets.sources.formats import read_records
-from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, field_name
+from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, as_number, field_name
 
 # Each field's names, as `field_name` spells them. The first that has a value is used.
 _SPELLINGS = {
@@ -87,11 +87,8 @@ def add_keys_file(project: Project, path: Path) -> tuple[Added, list[Refusal]]:
 
 
 def _score(row: Row) -> float | None:
-    if "score" not in row:
-        return None
-    text = row["score"].replace(",", ".")
     try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        return as_number(row["score"]) if "score" in row else None
     except ValueError:
         raise InputError(f"The score “{row['score']}” is not a number from 0 to 1") from None
 
@@ -117,6 +114,8 @@ class _Sheet:
 
     def moment(self, text: str | None) -> datetime | None:
         moment = read_date(text, lambda: self._order).moment
+        if moment and not MINYEAR < moment.year < MAXYEAR:  # a placeholder, which no other zone can hold
+            return None
         return moment.astimezone(self._zone) if moment and moment.tzinfo else moment
 
     def day(self, row: Row) -> date | None:

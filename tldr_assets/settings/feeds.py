@@ -10,10 +10,11 @@ from tldr_assets.settings.section import Many, Section, Text
 
 
 def host_of(url: str) -> str:
-    """Without `www.`. Empty if it is in doubt, as when a password has a slash and so looks like a port."""
+    """Without `www.`. Empty if it may be a login, as when a password has a slash in it."""
     with suppress(ValueError):
-        if (parts := urlsplit(url)).hostname and parts.port != 0:
-            return parts.hostname.removeprefix("www.")
+        parts = urlsplit(url)
+        if not (":" in parts.netloc and url.count("@") > parts.netloc.count("@")) and parts.port != 0:
+            return (parts.hostname or "").removeprefix("www.")
     return ""
 
 

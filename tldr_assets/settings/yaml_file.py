@@ -16,6 +16,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_MAX_REPEATED = 100_000
 _USUAL_SLIPS = {
     b"\t": "indent with spaces, not tabs",
     "\N{NO-BREAK SPACE}".encode(): "a no-break space stands where a plain one should",
@@ -44,6 +45,7 @@ class YamlFile:
         self.name = path.name
         self._lines: dict[Place, int] = {}
         data = path.read_bytes() if path.exists() else b""
+        self._values_left = len(data) + _MAX_REPEATED
         try:
             root = yaml.compose(data, yaml.CBaseLoader)
             self.values: Any = (self._read(root, ()) if root else None) or {}
@@ -68,7 +70,7 @@ class YamlFile:
             return model.model_validate(values)
         except ValidationError as error:
             faults = (describe(fault, at) for fault in error.errors())
-            lines = (f"{(elsewhere or {}).get(place) or self.locate(place)}: {cause}" for place, cause in faults)
+            lines = (f"{self._origin(place, elsewhere or {})}: {cause}" for place, cause in faults)
             raise SettingsError("\n".join(lines)) from None
 
     def locate(self, place: Place) -> str:
@@ -78,11 +80,19 @@ class YamlFile:
             place = place[:-1]
         return f"{self.name}, line {self._lines.get(place, 1)}"
 
+    def _origin(self, place: Place, elsewhere: Mapping[Place, str]) -> str:
+        around = (name for given, name in elsewhere.items() if place[: len(given)] == given)
+        within = [name for given, name in elsewhere.items() if given[: len(place)] == place]
+        return next(around, None) or " and ".join([self.locate(place), *within])
+
     def has(self, place: Place) -> bool:
         """Whether the key is written, even if as a null."""
         return place in self._lines
 
     def _read(self, node: yaml.Node, place: Place) -> Any:
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise SettingsError(f"{self.name}: its aliases (*name) stand for over {_MAX_REPEATED:,} values")
         self._lines.setdefault(place, node.start_mark.line + 1)
         if isinstance(node, yaml.SequenceNode):
             items = (self._read(item, (*place, index)) for index, item in enumerate(node.value))

@@ -74,8 +74,6 @@ def _guarded(
             yield from read(plain, extension)
     except (InputError, MissingExtraError) as error:
         yield Refusal(file.origin, "", str(error))
-    except UnicodeError:
-        yield Refusal(file.origin, "", "is not readable as text; save it as UTF-8")
     except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Refusal(file.origin, "", "is not readable as gzip: it is cut short, damaged or not compressed")
     except OSError as error:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
+from unicodedata import normalize
 
 from tldr_assets.errors import InputError
 
@@ -18,6 +19,7 @@ MAX_DEPTH = 200
 MAX_RECORD_CHARS = 4 * MAX_ITEM_BYTES
 MAX_RAW_CHARS = 20_000
 TOO_LARGE = "is over the limit of 2 MB for an item"
+NOT_TEXT = "is not readable as text; save it as UTF-8"
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _SAMPLE_BYTES = 1 << 18
@@ -91,6 +93,12 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def as_number(typed: str) -> float:
+    """For a figure below a thousand, in which a comma can only be a decimal point. Raises ValueError."""
+    text = normalize("NFKC", typed).strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 @lru_cache(maxsize=4096)
 def field_name(given: str) -> str:
     """`Published At`, `published_at` and `publishedAt` are all `publishedat`."""
@@ -121,7 +129,10 @@ def open_text(file: InputFile, within: int | None = None) -> Iterator[IO[str]]:
         blocks = islice(iter(lambda: stream.read(_SAMPLE_BYTES), b""), within and within // _SAMPLE_BYTES + 1)
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     with file.open() as stream, io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape") as text:
-        yield text
+        try:
+            yield text
+        except UnicodeDecodeError:  # in UTF-16 and the like
+            raise InputError(NOT_TEXT) from None
 
 
 def opening_of(file: InputFile, chars: int) -> str:

@@ -18,7 +18,7 @@ from tldr_assets.errors import TldrError
 from tldr_assets.settings.intake import IntakeSettings
 from tldr_assets.settings.kafka import KafkaSettings
 from tldr_assets.sources.articles import Article, as_articles
-from tldr_assets.sources.dead_letters import DeadLetter, keep
+from tldr_assets.sources.dead_letters import DEAD_LETTERS, DeadLetter, keep
 from tldr_assets.sources.health import Health, Status
 from tldr_assets.sources.live import Polled
 from tldr_assets.sources.readers.messages import place_of, read_message
@@ -29,7 +29,6 @@ from tldr_assets.stores.formats import read_document, write_document
 if TYPE_CHECKING:
     from tldr_assets.kafka.consumer import Consumer
 
-DEAD_LETTERS = "state/dead_letters"
 _BATCH = 20_000
 
 

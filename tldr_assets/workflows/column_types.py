@@ -91,9 +91,10 @@ def _parsed(text: pl.Series, dtype: pl.DataType, comma: bool) -> pl.Series:
     if dtype.is_numeric():
         # The marks change places, so that 1.234 isn't taken for a fraction where the comma makes fractions.
         parsed = (text.str.replace_many([",", "."], [".", ","]) if comma else text).cast(dtype, strict=False)
-        if parsed.null_count() == text.null_count() or (trimmed := text.str.strip_chars()).equals(text):
+        if parsed.null_count() == text.null_count():
             return parsed
-        return _parsed(trimmed, dtype, comma)
+        plain = text.str.strip_chars().str.replace_all("\N{MINUS SIGN}", "-", literal=True)
+        return parsed if plain.equals(text) else _parsed(plain, dtype, comma)
     text = text.str.strip_chars()
     if dtype == pl.Boolean:
         return text.str.to_lowercase().replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import polars as pl
 
 from tldr_assets.errors import InputError
 from tldr_assets.settings.endpoints import FileSource
-from tldr_assets.sources.readers.delimited import SEPARATORS, cells_of, read_rows
+from tldr_assets.sources.readers.delimited import SEPARATORS, Line, read_rows, split_rows
 from tldr_assets.sources.readers.header import HEADER_WITHIN_ROWS, distinct
 from tldr_assets.sources.records import InputFile, Record, Refusal, bounded_lines, field_name, open_text
 
@@ -30,14 +30,14 @@ class Layout:
 def find_layout(file: InputFile, source: FileSource) -> Layout | None:
     """None if the file is empty."""
     with open_text(file, within=_LOOK_BYTES) as text:
-        numbered = islice(bounded_lines(text), source.skiprows, None)
-        wanted = HEADER_WITHIN_ROWS + (source.header if isinstance(source.header, int) else 0)
-        top = list(islice(((number, line) for number, line in numbered if line.strip(" \n" + SEPARATORS)), wanted))
+        lines = dropwhile(lambda line: _is_blank(line[1]), islice(bounded_lines(text), source.skiprows, None))
+        top = list(islice(lines, 2 * (HEADER_WITHIN_ROWS + (source.header if isinstance(source.header, int) else 0))))
     if not top:
         return None
     given = source.given_names
-    separator = source.delimiter or source.sep or max(SEPARATORS, key=lambda mark: _fit(top, mark))
-    rows = [cells_of(line, separator) for _, line in top]
+    separator = source.delimiter or source.sep or max(SEPARATORS, key=lambda mark: _fit(_rows(top, mark)))
+    found = _rows(top, separator)
+    rows = [cells for _, _, cells in found]
     at = _header_row(rows, source) if source.header == "infer" else source.header
     if at is not None and at >= len(rows):
         raise InputError(f"has no row {at} to take as its header")
@@ -51,8 +51,8 @@ def find_layout(file: InputFile, source: FileSource) -> Layout | None:
         separator,
         names,
         header,
-        lines_above=top[0][0] - 1 if at is None else top[at][0],
-        padded=separator != " " and top[at or 0][1].count(f"{separator} ") >= max(width - 1, 1),
+        lines_above=top[0][0] - 1 if at is None else found[at][0] + found[at][1][:-1].count("\n"),
+        padded=separator != " " and found[at or 0][1].count(f"{separator} ") >= max(width - 1, 1),
         unnamed=[name for name, cell in zip(names, cells, strict=True) if not cell.strip()],
     )
 
@@ -100,14 +100,24 @@ def _lacks_separators(file: InputFile, frame: pl.DataFrame, separator: str, line
     return bool(found < frame.height * (frame.width - 1) + sum(within_cells))
 
 
+def _is_blank(line: str) -> bool:
+    return not line.strip(" \n" + SEPARATORS)
+
+
+def _rows(top: list[Line], separator: str) -> list[tuple[int, str, list[str]]]:
+    """Each with its first line and its text. One that is broken counts as a single cell."""
+    rows = (row for row in split_rows(iter(top), separator) if not _is_blank(row[1]))
+    return [(number, raw, [raw] if isinstance(cells, str) else cells) for number, raw, cells in rows]
+
+
 def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many rows have it."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return widths.most_common(1)[0] if widths else (1, 0)
 
 
-def _fit(top: list[tuple[int, str]], separator: str) -> tuple[int, int]:
-    rows = [cells_of(line, separator) for _, line in top]
+def _fit(found: list[tuple[int, str, list[str]]]) -> tuple[int, int]:
+    rows = [cells for _, _, cells in found]
     width, agreeing = _usual_width(rows)
     # Under a header of one cell, a comma in a few rows is only a comma.
     return (agreeing, width) if len(rows[0]) > 1 or 2 * agreeing >= len(rows) else (0, 0)

@@ -6,7 +6,7 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -18,10 +18,11 @@ from tldr_assets.extras import extra
 from tldr_assets.settings.endpoints import FileSource, format_of
 from tldr_assets.sources.dead_letters import DeadLetter
 from tldr_assets.sources.readers.json_text import read_json, read_json_lines
-from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, field_name, unreadable_as
+from tldr_assets.sources.records import InputFile, Record, Refusal, Shape, field_name, storable, unreadable_as
 from tldr_assets.workflows.column_types import asked_types, column_named, with_types
 from tldr_assets.workflows.delimited import Layout, find_layout, read_clean, read_with_care
 
+_POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _FIRST_BYTES = 1 << 16
 _DECIMAL_COMMA = r"^-?\d+,(\d{1,2}|\d{4,})$"  # three digits after it could be thousands
 
@@ -123,14 +124,7 @@ def naming(piece: Piece) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{piece.path} {error}") from None
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        zlib.error,
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-    ) as error:
+    except (OSError, EOFError, ValueError, zlib.error, *_POLARS_ERRORS) as error:
         raise InputError(f"{piece.path} {unreadable_as(piece.format, error)}") from None
 
 
@@ -149,16 +143,25 @@ def _frame_of(records: Iterable[Record | Refusal], names: list[str] | None = Non
 
 
 def from_objects(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    try:
-        return pl.DataFrame(rows, infer_schema_length=None, strict=False)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, TypeError, OverflowError):
-        # A field is a list in one row and a number in another. As text, they fit one column.
-        flat = [{name: _as_text(value) for name, value in row.items()} for row in rows]
-        return pl.DataFrame(flat, infer_schema_length=None)
+    """By way of JSON, since from dictionaries Polars makes a null of any value that doesn't fit its column."""
+
+    def read(objects: list[dict[str, Any]]) -> pl.DataFrame:
+        return pl.read_json(_as_text(objects).encode(), infer_schema_length=None)
+
+    def column(name: str) -> pl.Series:
+        values = [row.get(name) for row in rows]
+        with suppress(*_POLARS_ERRORS):
+            return read([{"value": value} for value in values])["value"].alias(storable(name))
+        # It is a list in one row and a number in another. As text, they fit one column.
+        return pl.Series(storable(name), [None if value is None else _as_text(value) for value in values])
+
+    with suppress(*_POLARS_ERRORS):
+        return read(rows)
+    return pl.DataFrame([column(name) for name in dict.fromkeys(name for row in rows for name in row)])
 
 
-def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _as_text(value: Any) -> str:
+    return storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
 def _text_of(piece: Piece) -> tuple[InputFile, Path | bytes]:
@@ -187,12 +190,10 @@ def _read_json(piece: Piece, source: FileSource) -> Batch:
     file, data = _text_of(piece)
     expected = frozenset(map(field_name, source.kept))
     is_list = piece.first_bytes().lstrip().startswith(b"[")
-    try:
+    with suppress(*_POLARS_ERRORS):
         frame = (pl.read_json if is_list else pl.read_ndjson)(data, infer_schema_length=None)
         if expected <= set(map(field_name, frame.columns)):
             return Batch(frame, [])
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        pass
     is_document = piece.path.name.lower().removesuffix(".gz").endswith(".json") and not (piece.span or source.lines)
     shape = Shape(expected, expected)
     return _frame_of(read_json(file, shape) if is_document else read_json_lines(file, shape, piece.lines_before + 1))

@@ -79,7 +79,6 @@ class Parts:
     def _note(self, offsets: Offsets) -> None:
         listed = [[*partition, offset] for partition, offset in offsets.items()]
         write_document(self._own, _NOTE, {"number": self._number, "group": self._group, "offsets": listed})
-        _sync(self._own.root)
 
     def _publish(self) -> None:
         kind = output_format(self._destination)

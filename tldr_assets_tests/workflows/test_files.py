@@ -100,6 +100,16 @@ def test_gzipped_files_and_json_documents_are_read():
     assert_frame_equal(read(wrapped, "in.json", required_cols=PEOPLE.columns), PEOPLE)
 
 
+def test_a_typeset_minus_is_a_minus():
+    assert read("a,b\n\N{MINUS SIGN}1.5,x\n2,y\n")["a"].to_list() == [-1.5, 2]
+
+
+def test_line_breaks_in_cells_hide_neither_the_separator_nor_the_header():
+    assert read('Staff\n\n"full\nname";note\nAda;"a,\nb,\nc,\nd"\n').to_dicts() == [
+        {"full\nname": "Ada", "note": "a,\nb,\nc,\nd"}
+    ]
+
+
 def test_what_only_looks_like_a_number_stays_text():
     rows = "".join(f"{n},{n},{n},{n},NA\n" for n in range(1, 500))
     frame = read(f"zip,phone,id,x,country\n{rows}007,+4930,123456789012345678901,0.5,NA\n")

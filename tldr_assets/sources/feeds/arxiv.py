@@ -9,7 +9,7 @@ from tldr_assets.errors import InputError
 from tldr_assets.sources.feeds.entries import Entry
 
 _PAPER = re.compile(r"(?:oai:arXiv\.org:|https?://arxiv\.org/abs/)(.+?)(?:v\d+)?")
-_PREAMBLE = re.compile(r"arXiv:\S+\s+Announce Type:\s*\S+\s+Abstract:\s*")
+_PREAMBLE = re.compile(r"arXiv:\S{1,60}\s+Announce Type:\s*\S+\s+Abstract:\s*")
 _CATEGORIES = re.compile(r"(?:astro-ph|cond-mat|cs|econ|eess|gr-qc|hep-\w+|math(?:-ph)?|nlin|nucl-\w+|physics|q-bio"
                          r"|q-fin|quant-ph|stat)(?:\.[\w-]+)?")  # fmt: skip
 

@@ -44,6 +44,8 @@ def parse_feed(body: bytes, content_type: str = "") -> Feed:
         )
     except Exception:  # its forgiving parser fails in many ways, and its messages may quote the feed
         raise InputError("is too badly formed to read") from None
+    if ends and not parsed.entries:
+        raise InputError("is too badly formed to read")
     if not parsed.get("version") and not ends:
         raise InputError("is a web page, not a feed" if _WEB_PAGE.search(sketch[:2000]) else "is not a feed")
     cut_short = isinstance(parsed.get("bozo_exception"), Exception) and not _FEED_END.search(sketch, max([0, *ends]))

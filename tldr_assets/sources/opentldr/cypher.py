@@ -8,7 +8,7 @@ from tldr_assets.errors import InputError
 from tldr_assets.sources.records import InputFile, Record, Refusal, checked, open_text
 
 _MAX_CHARS = 100_000_000
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _PROPERTIES = rf"(?:\{{(?P<properties>(?:{_STRING}|[^}}\"'])*+)\}})?"
 _PATTERN = rf"\s*+(?P<variable>\w*+)\s*+(?::\s*+`?(?P<label>\w+)`?\s*+)?{_PROPERTIES}\s*+"
 _NODE = re.compile(rf"\({_PATTERN}\)")
@@ -16,7 +16,7 @@ _EDGE = re.compile(rf"(?P<back><?)-\s*\[{_PATTERN}\]\s*->?")
 _CLAUSE = re.compile(r"(CREATE|MERGE|MATCH)\b", re.IGNORECASE)
 _CONDITION = re.compile(rf"(?:WHERE|AND)\s+(\w+)\.(\w+)\s*=\s*({_STRING})", re.IGNORECASE)
 _IDLE = re.compile(r"[\s,]+|(?:WITH|RETURN)\s+(?:\*|\w+(?:\s*,\s*\w+)*)", re.IGNORECASE)
-_PROPERTY = re.compile(rf"(\w++)`?\s*:\s*({_STRING}|[\w.-]+)")
+_PROPERTY = re.compile(rf"\b(\w++)`?\s*:\s*({_STRING}|[\w.-]+)")
 _BREAK = re.compile(rf"{_STRING}|(//.*)|(;|\Z)")
 _ESCAPES = {"n": "\n", "t": "\t"}
 
@@ -86,4 +86,5 @@ def _unquoted(value: str) -> str:
     def unescape(found: re.Match[str]) -> str:
         return chr(int(found[1][1:], 16)) if len(found[1]) > 1 else _ESCAPES.get(found[1], found[1])
 
-    return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", unescape, value[1:-1]) if value[0] in "\"'" else value
+    text = re.sub(r"\\(u[0-9a-fA-F]{4}|.)", unescape, value[1:-1]) if value[0] in "\"'" else value
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji is escaped as two halves

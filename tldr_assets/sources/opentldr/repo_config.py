@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, SecretStr, model_validator
 
 from tldr_assets.errors import InputError
 from tldr_assets.sources.records import InputFile, opening_of
@@ -14,7 +14,7 @@ _MAX_CHARS = 100_000
 
 
 class RepoConfig(BaseModel):
-    model_config = ConfigDict(hide_input_in_errors=True, defer_build=True)
+    model_config = ConfigDict(hide_input_in_errors=True, defer_build=True, coerce_numbers_to_str=True)
 
     repo_type: Literal["files", "s3"]
     path: str | None = None
@@ -33,7 +33,7 @@ class RepoConfig(BaseModel):
 def read_repo_config(path: Path) -> RepoConfig | None:
     """None if the file is something else."""
     text = ""
-    with suppress(OSError, UnicodeError):
+    with suppress(OSError, InputError):
         text = opening_of(InputFile.at(path), _MAX_CHARS)
     return parse_repo_config(text, path.name) if "repo_type" in text else None
 
@@ -42,7 +42,7 @@ def parse_repo_config(text: str, name: str) -> RepoConfig:
     """As JSON or YAML, or as a notebook writes it, in single quotes."""
     try:
         return RepoConfig.model_validate(yaml.safe_load(text.replace("\t", " ")))
-    except (yaml.YAMLError, ValidationError, RecursionError):
+    except (yaml.YAMLError, ValueError, RecursionError):
         raise InputError(
             f'{name} is not a valid repo_config: write {{"repo_type": "files", "path": …}} '
             'or {"repo_type": "s3", "bucket": …, "prefix": …}'

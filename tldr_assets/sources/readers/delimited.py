@@ -40,8 +40,7 @@ def read_rows(
     origin: str, lines: Iterator[Line], separator: str, header: list[str], names: list[str]
 ) -> Iterator[Record | Refusal]:
     """The lines below a header. Empty rows and repeats of the header are skipped."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
-    for number, raw, cells in _without_split_rows(_rows(lines, separator), len(names)):
+    for number, raw, cells in _without_broken_rows(split_rows(lines, separator), len(names)):
         place = f"line {number}"
         if isinstance(cells, str):
             yield Refusal(origin, place, cells, raw)
@@ -56,9 +55,8 @@ def read_rows(
             yield checked(origin, place, dict(zip(names, cells, strict=False)), raw)
 
 
-def cells_of(line: str, separator: str) -> list[str]:
-    """Forgiving of quotes. A long line may be cut at the csv module's limit."""
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
+def _cells_of(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def read_header(file: InputFile, shape: Shape) -> list[str]:
@@ -75,7 +73,7 @@ def _find_header(top: list[Line], shape: Shape) -> tuple[int, str, list[str]]:
     best, most = None, 0
     for number, line in top if shape.needed else top[:1]:
         for separator in SEPARATORS:
-            cells = cells_of(line[:_MAX_HEADER_CHARS], separator)
+            cells = _cells_of(line[:_MAX_HEADER_CHARS], separator)
             if (score := expected_names(cells, shape) if shape.needed else len(cells)) > most:
                 best, most = (number, separator, cells), score
     if not best:
@@ -83,8 +81,9 @@ def _find_header(top: list[Line], shape: Shape) -> tuple[int, str, list[str]]:
     return best
 
 
-def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
+def split_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
     """An unclosed quote swallows the rows after it, so after a fault reading starts again at the next line."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARS))
     again: deque[Line] = deque()
     taken: list[Line] = []
 
@@ -112,10 +111,10 @@ def _rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
             elif first.count('"') % 2:
                 yield number, first, "has a quotation mark that is never closed"
             else:  # typed by hand, such as: "No deal" says minister
-                yield number, first, cells_of(first, separator)
+                yield number, first, _cells_of(first, separator)
 
 
-def _without_split_rows(rows: Iterator[Row], width: int) -> Iterator[Row]:
+def _without_broken_rows(rows: Iterator[Row], width: int) -> Iterator[Row]:
     """A row may leave out its last cells. But short rows that add up to a whole one are its pieces."""
     short: list[Row] = []
     for row in rows:

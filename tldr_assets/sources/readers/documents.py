@@ -11,6 +11,7 @@ import yaml
 from tldr_assets.errors import InputError
 from tldr_assets.sources.records import (
     MAX_ITEM_BYTES,
+    NOT_TEXT,
     TOO_LARGE,
     InputFile,
     Record,
@@ -103,7 +104,7 @@ def _whole(file: InputFile, limit: int, too_large: str) -> str:
         if len(text := stream.read(limit + 1)) > limit:
             raise InputError(too_large)
     if 10 * text.count("\0") > len(text):  # some other kind of file
-        raise UnicodeError
+        raise InputError(NOT_TEXT)
     return text
 
 

@@ -23,7 +23,7 @@ from tldr_assets.sources.records import (
 )
 
 # Unlike orjson it takes NaN, which pandas writes, and raw tabs in strings.
-_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else name)
 _FIRST_LOOK = 16_384
 _DOCUMENT = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{[^\S\n]*\n\s*")')
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")

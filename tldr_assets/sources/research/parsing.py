@@ -12,7 +12,7 @@ import orjson
 import polars as pl
 
 from tldr_assets.errors import InputError
-from tldr_assets.sources.records import field_name, storable
+from tldr_assets.sources.records import as_number, field_name, storable
 
 Kind = Literal["works", "institutions", "countries", "indicators"]
 Json = Mapping[str, Any]
@@ -22,8 +22,6 @@ Row = dict[str, Any]
 LISTED_AUTHORS = 100
 
 _INLINE_MARKUP = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|scp|span|italic|mml:\w+|jats:\w+)(?:\s[^<>]*)?>|\x00")
-# No coordinate reaches a thousand, so a comma in one is a decimal point.
-_AS_TYPED = str.maketrans(",\N{MINUS SIGN}", ".-")
 _LEVELS = ("subfield", "field", "domain")
 
 
@@ -85,7 +83,7 @@ def parse_work(work: Json) -> Row:
             "is_open_access": _flag(source.get("is_in_doaj")) or _flag(source.get("is_oa")),
         },
         "authorships": [_authorship(each, position) for position, each in enumerate(authorships, 1)],
-        "topics": list({topic["id"]: _topic(topic) for topic in topics if _id(topic.get("id"))}.values()),
+        "topics": list({_id(topic["id"]): _topic(topic) for topic in topics if _id(topic.get("id"))}.values()),
     }
 
 
@@ -106,7 +104,7 @@ def parse_institution(record: Json) -> Row:
         "country": _text(fields.get("countrycode") or fields.get("country")),
         **{name: _text(fields.get(name)) for name in ("ror", "region", "city")},
         "type": (_text(fields.get("type")) or "").lower() or None,
-        **{name: _number(str(fields.get(name, "")).translate(_AS_TYPED), name) for name in _PLACE},
+        **{name: _number(fields.get(name), name, lambda typed: as_number(str(typed))) for name in _PLACE},
     }
 
 
@@ -222,7 +220,7 @@ def _text(value: Any) -> str | None:
 
 
 def _prose(value: Any) -> str | None:
-    return _text(value and html.unescape(_INLINE_MARKUP.sub("", str(value))))
+    return _text(value and html.unescape(_INLINE_MARKUP.sub("", str(value))).replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _id(value: Any) -> str | None:
@@ -239,11 +237,11 @@ def _flag(value: Any) -> bool | None:
     return None if value is None else str(value).lower() in ("true", "1")
 
 
-def _number(value: Any, name: str) -> float | None:
+def _number(value: Any, name: str, read: Callable[[Any], float] = float) -> float | None:
     if value is None or value == "":
         return None
     with suppress(ValueError, TypeError, OverflowError):
-        if math.isfinite(number := float(value)):
+        if math.isfinite(number := read(value)):
             return number
     raise InputError(f"has {str(value)[:40]!r} as its {name}, which is not a number such as 12.5")
 
