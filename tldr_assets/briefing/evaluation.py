@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from functools import cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from tldr_assets.briefing.embed import Encoder
+from tldr_assets.briefing.embed import Encoder, Vectors
 from tldr_assets.tables.evaluation import COUNTS, EVALUATION, MEASURES
 
 _RANKS = 10
@@ -43,6 +44,7 @@ def evaluate_day(
     story_of = dict(stories["content_id", "story_id"].rows())
     lengths = content.select("content_id", length=pl.col("text").str.len_chars())
     shown = report_entries.join(lengths, on="content_id").sort("rank").rows_by_key("reader", named=True)
+    vector_of = cache(lambda text: encoder.encode([text])[0])
 
     rows = []
     for (reader, request), wanted in keys.items():
@@ -56,7 +58,7 @@ def evaluate_day(
             | _decisions(found, wanted)
             | {
                 "ndcg": _ndcg([row["content_id"] for row in found], wanted),
-                "focus": _mean(_focus(request, queries[reader, request], entries, relevant, by_story, encoder)),
+                "focus": _mean(_focus(request, queries[reader, request], entries, relevant, by_story, vector_of)),
                 "reduction": _mean(max(0, 1 - len(entry["summary"]) / entry["length"]) for entry in own),
             }
         )
@@ -108,13 +110,17 @@ def _ndcg(ranking: list[str], wanted: dict[str, Wanted]) -> float | None:
 
 
 def _focus(
-    request: str, query: str, entries: list[Row], relevant: set[str], wanted: dict[str, Wanted], encoder: Encoder
+    request: str,
+    query: str,
+    entries: list[Row],
+    relevant: set[str],
+    wanted: dict[str, Wanted],
+    vector_of: Callable[[str], Vectors],
 ) -> Iterator[float]:
     """By story. One that was told under another request counts, and one left out as a repeat is no miss."""
 
-    def cosine(*texts: str) -> float:
-        one, other = encoder.encode(texts)
-        return min(max(float(one @ other), 0), 1)
+    def cosine(one: str, other: str) -> float:
+        return min(max(float(vector_of(one) @ vector_of(other)), 0), 1)
 
     for entry in entries:
         if key := wanted.get(entry["story_id"]):

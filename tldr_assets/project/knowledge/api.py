@@ -23,7 +23,7 @@ from tldr_assets.project.knowledge.nouns import (
     User,
     attributes_of,
 )
-from tldr_assets.project.knowledge.snapshot import Snapshots
+from tldr_assets.project.knowledge.snapshot import Frames, Snapshots
 from tldr_assets.project.reading import Day, day_range
 from tldr_assets.settings.readers import Reader
 from tldr_assets.settings.reference import KnownName, LinkTargets
@@ -44,7 +44,11 @@ class KnowledgeGraph:
 
     def __init__(self, home: str | Path | None = None) -> None:
         self._project = Project(home)
-        self._snapshots = Snapshots(self._project)
+        self._snapshots = Snapshots(self._project, self._keep)
+
+    @staticmethod
+    def _keep(nodes: pl.DataFrame, edges: pl.DataFrame) -> Frames:
+        return nodes, edges
 
     def get_by_uid(self, uid: str) -> Node | None:
         index = self._snapshots.whole()

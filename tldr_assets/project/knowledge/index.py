@@ -15,6 +15,15 @@ from tldr_assets.project.knowledge.nouns import Edge, Node, node_from
 Numbers = NDArray[np.int64]
 Direction = Literal["out", "in", "both"]
 
+# From a name straight to an article, in an index that leaves out the entities between them. It is never stored.
+NAMED_IN = "NAMED_IN"
+
+
+def names_to_articles(edges: pl.LazyFrame) -> pl.LazyFrame:
+    """From edges with a `source`, `type` and `target`: each name, and each article or request that has it."""
+    refers, mentioned = (edges.filter(type=type) for type in ("REFERS_TO", "MENTIONED_IN"))
+    return refers.join(mentioned, on="source").select(source="target", target="target_right")
+
 
 class _Adjacency:
     """The edges grouped by one of their ends."""
@@ -112,11 +121,9 @@ class GraphIndex:
     @cached_property
     def _citations(self) -> tuple[_Adjacency, _Adjacency]:
         """The way from a name through an entity to its article, taken once for all."""
-        refers, mentioned = (
-            self._edges.lazy().filter(pl.col("type").cast(pl.String) == type).select("source", "target")
-            for type in ("REFERS_TO", "MENTIONED_IN")
-        )
-        pairs = refers.join(mentioned, on="source").drop("source").unique().sort("target_right").collect()
+        edges = self._edges.lazy().select("source", pl.col("type").cast(pl.String), "target")
+        found = pl.concat([edges.filter(type=NAMED_IN).drop("type"), names_to_articles(edges)])
+        pairs = found.unique().sort("target").collect()
         name, citing = (column.to_numpy() for column in pairs)
         return _Adjacency(name, citing, self._nodes.height), _Adjacency(citing, name, self._nodes.height)
 

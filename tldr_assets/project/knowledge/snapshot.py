@@ -1,5 +1,6 @@
 """The graph as it is now: the stored days, with the reference knowledge, readers and requests of the YAML files."""
 
+from collections.abc import Callable
 from datetime import date
 from threading import RLock
 
@@ -12,21 +13,24 @@ from tldr_assets.project.home import READERS_FILE, REFERENCE_FILE
 from tldr_assets.project.knowledge.index import GraphIndex
 from tldr_assets.settings.readers import read_readers
 from tldr_assets.settings.reference import read_reference
-from tldr_assets.tables import catalogue
 from tldr_assets.tables.graph import GRAPH_EDGES, GRAPH_NODES
+from tldr_assets.tables.research import COLLABORATION_EDGES, COLLABORATION_NODES
 
-_Day = tuple[date, str, str]  # with its table's name and its fingerprint
+Frames = tuple[pl.DataFrame, pl.DataFrame]  # nodes and edges
+_PARTS = ((COLLABORATION_NODES, COLLABORATION_EDGES), (GRAPH_NODES, GRAPH_EDGES))
+_Day = tuple[int, date, str | None, str | None]  # of one part, with its two fingerprints
 
 
 class Snapshots:
     """Indexes that are made again when a file or a stored day has changed. Only the changed days are read again."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, keep: Callable[[pl.DataFrame, pl.DataFrame], Frames]) -> None:
+        """`keep` gives the part of a stored day that is to be held in memory."""
+        self._project, self._keep = project, keep
         self._lock = RLock()
         self._files: list[bytes] | None = None
         self._curated = GRAPH_NODES.empty(), GRAPH_EDGES.empty()
-        self._days: dict[_Day, pl.DataFrame] = {}
+        self._days: dict[_Day, Frames] = {}
         self._whole: GraphIndex | None = None
 
     def curated(self) -> GraphIndex:
@@ -40,11 +44,8 @@ class Snapshots:
             self._read_files()
             self._read_days()
             if self._whole is None:
-                stored, (nodes, edges) = self._days.values(), self._curated
-                self._whole = GraphIndex(
-                    pl.concat([*(rows for rows in stored if "uid" in rows), nodes], how="diagonal"),
-                    pl.concat([*(rows for rows in stored if "uid" not in rows), edges], how="diagonal"),
-                )
+                parts = zip(*self._days.values(), self._curated, strict=True)
+                self._whole = GraphIndex(*(pl.concat(frames, how="diagonal") for frames in parts))
             return self._whole
 
     def _read_files(self) -> None:
@@ -56,21 +57,15 @@ class Snapshots:
             self._files, self._whole = files, None
 
     def _read_days(self) -> None:
-        store, tables = self._project.store("graph"), catalogue()
-        stored = sorted(
-            (day, name, fingerprint)
-            for name, table in tables.items()
-            if table.role == "graph"
-            for day, fingerprint in store.fingerprints(table).items()
-        )
-        if stored == list(self._days):
-            return
-        days = {}
-        for key in stored:
-            if (rows := self._days.get(key)) is None:
-                table = tables[key[1]]
-                rows = store.read(table, [key[0]])
-                if table in (GRAPH_NODES, GRAPH_EDGES):
-                    rows = rows.filter(~is_curated(edges=table is GRAPH_EDGES))
-            days[key] = rows.drop("source_label", "target_label", strict=False)
-        self._days, self._whole = days, None
+        store, stored = self._project.store("graph"), list[_Day]()
+        for part, tables in enumerate(_PARTS):
+            nodes, edges = map(store.fingerprints, tables)
+            stored += [(part, day, nodes.get(day), edges.get(day)) for day in sorted({*nodes, *edges})]
+        if stored != list(self._days):
+            self._whole = None
+            self._days = {key: self._days.get(key) or self._read_day(*key[:2]) for key in stored}
+
+    def _read_day(self, part: int, day: date) -> Frames:
+        nodes, edges = (self._project.store("graph").read(table, [day]) for table in _PARTS[part])
+        edges = edges.filter(~is_curated(edges=True)).drop("source_label", "target_label")
+        return self._keep(nodes.filter(~is_curated(edges=False)), edges)
