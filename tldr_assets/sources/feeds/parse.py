@@ -83,8 +83,9 @@ def _possible_character(reference: re.Match[bytes]) -> bytes:
 
 
 def _entry(given: Any) -> Entry:
-    own = dict(given)  # without feedparser's aliases, some of which warn
-    texts = [_field(own, "summary"), *(_html(each["value"], each["type"]) for each in own.get("content", []))]
+    own = {name: value for name, value in dict(given).items() if value}  # without feedparser's aliases, which warn
+    contents = (_html(each.get("value") or "", each.get("type", "text/html")) for each in own.get("content", []))
+    texts = [_field(own, "summary"), *contents]
     link = own.get("feedburner_origlink") or own.get("link", "")
     return Entry(
         id=own.get("id", ""),
@@ -100,7 +101,7 @@ def _entry(given: Any) -> Entry:
 
 def _field(given: Any, name: str) -> str:
     """Only the type comes from the detail, whose value a nested element of the same name can overwrite."""
-    return _html(given.get(name, ""), given.get(f"{name}_detail", {}).get("type", "text/html"))
+    return _html(given.get(name) or "", given.get(f"{name}_detail", {}).get("type", "text/html"))
 
 
 def _html(value: str, kind: str) -> str:

@@ -18,5 +18,5 @@ def read_orc(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             slices = (stripe.slice(start, 1000) for stripe in stripes for start in range(0, len(stripe), 1000))
             for number, row in enumerate((row for rows in slices for row in rows.to_pylist()), 1):
                 yield checked(file.origin, f"row {number}", row, "")
-        except (pyarrow.ArrowException, OSError) as error:
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise unreadable_as("ORC", error) from error

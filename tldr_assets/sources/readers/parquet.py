@@ -13,5 +13,5 @@ def read_parquet(file: InputFile, shape: Shape) -> Iterator[Record | Refusal]:
             batches = pl.scan_parquet(stream).collect_batches(chunk_size=1000)
             for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):
                 yield checked(file.origin, f"row {number}", row, "")
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OverflowError) as error:
             raise unreadable_as("Parquet", error) from error
