@@ -33,7 +33,7 @@ class Moments:
 
     def audit(self, event, arguments):
         if event == "http.client.send" and isinstance(sent := arguments[1], bytes):
-            if sent.startswith((b"PUT ", b"DELETE ")):
+            if sent.startswith((b"PUT ", b"DELETE ")) and b"/locks/" not in sent:  # leases are renewed by the clock
                 self.passing("s3")
         elif event in ("os.rename", "os.remove") or (event == "open" and arguments[2] & os.O_WRONLY):
             top, *rest = str(arguments[0]).removeprefix(f"{self.data}/").split("/")
@@ -47,7 +47,13 @@ class Moments:
 
     def count_calls(self, owner, name, place):
         method = getattr(owner, name)
-        setattr(owner, name, lambda *given, **named: (self.passing(place), method(*given, **named))[1])
+
+        def counted(client, statement, *given, **named):
+            if "CONSTRAINT" not in str(statement):  # those are made once a server, not once a project
+                self.passing(place)
+            return method(client, statement, *given, **named)
+
+        setattr(owner, name, counted)
 
 
 def tell(news):

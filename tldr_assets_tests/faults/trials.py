@@ -21,9 +21,9 @@ _BROKEN = "broken.jsonl"
 # In a namespace of its own, so that it needs no root and no mount outlives it. The files are copied in and out again.
 _ON_A_SMALL_DISK = """
 data=$1; shift; mv "$data" "$data.kept"; mkdir "$data"
-mount -t tmpfs -o size=24m tmpfs "$data" && cp -a "$data.kept/." "$data" || exit 99
+mount -t tmpfs -o size=24m tmpfs "$data" && cp -R "$data.kept/." "$data" || exit 99
 "$@"; status=$?
-rm -rf "$data.kept" "$data/filler"; cp -a "$data" "$data.kept"; umount "$data"; rmdir "$data"; mv "$data.kept" "$data"
+rm -rf "$data.kept" "$data/filler"; cp -R "$data" "$data.kept"; umount "$data"; rmdir "$data"; mv "$data.kept" "$data"
 exit $status
 """
 
