@@ -126,6 +126,25 @@ def test_a_worker_with_another_model_is_refused(cluster, tmp_path):
         )
 
 
+@pytest.mark.parametrize(
+    ("own", "patience"), [({}, "10s"), ({"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5m"}, "5m")]
+)
+def test_our_defaults_replace_those_of_dask_but_not_those_of_the_user(own, patience):
+    keys = "distributed.comm.timeouts.connect", "distributed.admin.large-graph-warning-threshold"
+    script = f"import dask, tldr_assets.project.cluster.client; print(*map(dask.config.get, {keys}))"
+    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | own, text=True)
+    assert said.split() == [patience, "1TB"]
+
+
+def test_doctor_tries_the_cluster(cluster, home, request):
+    assert "cluster" not in home.call("doctor").replace(str(home.path), "")
+    address = cluster.with_workers(1).address
+    assert f"{address}; threads: " in home.configure(cluster=address).call("doctor")
+    request.getfixturevalue("impatient")
+    said = home.configure(cluster=f"{HOST}:{free_port()}").call("doctor", exit_code=1)
+    assert "Can't reach the Dask scheduler" in said
+
+
 def test_a_secret_is_never_sent(cluster):
     with pytest.raises(ClusterError, match="A secret is never sent"):
         list(ClusterMapper(cluster.address)(str, [{"warehouse": SecretStr("hunter2")}]))

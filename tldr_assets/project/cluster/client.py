@@ -26,14 +26,11 @@ from tldr_assets.sources.models import first_line
 _PATIENCE = "distributed.comm.timeouts.connect"
 # Enough that no thread waits for its next task, and few enough that a dump is never held whole.
 _TASKS_PER_THREAD = 2
+# A task carries its input, so the scheduler can send it again when a worker dies. Scattered data would be lost.
+_LARGE_TASKS = {"large-graph-warning-threshold": "1TB"}
 
-dask.config.update_defaults(
-    {
-        _PATIENCE: "10s",
-        # A task carries its input, so the scheduler can send it again when a worker dies. Scattered data would be lost.
-        "distributed.admin.large-graph-warning-threshold": "1TB",
-    }
-)
+# Nested, because here Dask takes a dotted key for one name.
+dask.config.update_defaults({"distributed": {"comm": {"timeouts": {"connect": "10s"}}, "admin": _LARGE_TASKS}})
 
 
 class ClusterMapper(Mapper):
@@ -61,6 +58,12 @@ class ClusterMapper(Mapper):
 
     def cut(self, length: int, piece: int) -> list[slice]:
         return [slice(start, start + piece) for start in range(0, length, piece)]
+
+    def describe(self) -> str:
+        """Sends a task, which a worker with other code or libraries refuses."""
+        list(self(len, [""]))
+        with self._connected() as client:
+            return f"{self._address}; threads: {self._await_threads(client)}"
 
     def account(self) -> dict[str, Any]:
         if not self._done_by:

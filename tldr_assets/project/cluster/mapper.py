@@ -20,6 +20,10 @@ class Mapper:
         """Slices of about `piece` rows for a cluster to share out. Here, cutting gains nothing."""
         return [slice(length)]
 
+    def describe(self) -> str | None:
+        """The cluster, if there is one, once it has been seen to work."""
+        return None
+
     def account(self) -> dict[str, Any]:
         """Where the work so far was done, if any was sent away."""
         return {}
