@@ -67,9 +67,10 @@ def strip_markup(text: str) -> str:
         # A lone <BP>, <F> or <Acme Corp> is a ticker or a name; a real tag is closed, has a value, or needs no end.
         lone = re.fullmatch(f"{_VOID}|p|li", tag[2] if not closed else name) and not attributes
         # Among other tags, one of HTML's own in lower case has only lost its end, as in an excerpt.
-        lone = lone or (closed and not attributes and re.fullmatch(f"{_BLOCKS}|{_INLINE}", tag[2]))
+        cut_off = closed and not attributes and re.fullmatch(f"{_BLOCKS}|{_INLINE}", tag[2])
         valued = "=" in attributes and (block or re.fullmatch(f"{_INLINE}|{_VOID}|iframe", name))
-        if not (lone or valued or attributes == "/" or (name in closed and (not attributes or "=" in attributes))):
+        paired = name in closed and (not attributes or "=" in attributes)
+        if not (lone or cut_off or valued or paired or attributes == "/"):
             return tag[0]
         return "\n\n" if block else " " if name in ("td", "th") else ""
 

@@ -142,7 +142,7 @@ def _give_account(build: Build, work: Work, *, dated: bool) -> None:
 
 def _announce_reports(build: Build, days: Collection[date]) -> None:
     first, last = min(days), max(days)
-    reports = build.project.store(REPORT.role).read(REPORT, [last], ["reader", "file_stem", "entries"])
+    reports = build.project.read(REPORT, [last], ["reader", "file_stem", "entries"])
     span = f"{count(len(days), 'day')}, {first} to {last}" if first != last else str(last)
     if reports.is_empty():
         click.echo(f"Built {span}, but no reports: readers.yaml has no reader with a request.")

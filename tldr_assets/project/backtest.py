@@ -99,7 +99,7 @@ class _Trial:
 
     def run(self, build: Build, days: list[date]) -> None:
         span = sorted({at for day in days for at in window(day, build.settings)})
-        terms = with_one_vocabulary(build.project.store(TERMS.role).read(TERMS, span)).rechunk()
+        terms = with_one_vocabulary(build.project.read(TERMS, span)).rechunk()
         read = cache(Article)
         for day in span:
             if day not in self._matches:

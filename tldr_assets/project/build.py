@@ -35,7 +35,7 @@ class Build:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.settings = project.settings
-        self.remembered: dict[str, str] = {}  # what recipes have worked out since the last collection
+        self.remembered: dict[object, object] = {}  # for `once_per_build`
         self._fingerprints: dict[str, dict[date, str]] = {}
         self._frames: dict[tuple[str, date], pl.DataFrame] = {}
 
@@ -78,7 +78,7 @@ class Build:
     def stored(self, table: Table) -> dict[date, str]:
         """The stored days and their fingerprints."""
         if table.name not in self._fingerprints:
-            self._fingerprints[table.name] = self.project.store(table.role).fingerprints(table)
+            self._fingerprints[table.name] = self.project.fingerprints(table)
         return self._fingerprints[table.name]
 
     def days_with_input(self, table: Table) -> list[date]:
@@ -96,7 +96,7 @@ class Build:
     def read(self, table: Table, days: Sequence[date]) -> pl.DataFrame:
         stored = [day for day in sorted(days) if self.stored(table).get(day, EMPTY) != EMPTY]
         if unread := [day for day in stored if (table.name, day) not in self._frames]:
-            rows = in_current_space(self, table, self.project.store(table.role).read(table, unread))
+            rows = in_current_space(self, table, self.project.read(table, unread))
             self._hold(table, split_days(rows, unread))
         how: Literal["diagonal_relaxed", "vertical"] = "diagonal_relaxed" if table.open else "vertical"
         return pl.concat([table.empty(), *(self._frames[table.name, day] for day in stored)], how=how)

@@ -27,7 +27,7 @@ class StoredDays:
     @cached_property
     def versions(self) -> dict[date, str]:
         """The days that have reports, in order, with their fingerprints."""
-        stored = self._project.store(REPORT.role).fingerprints(REPORT)
+        stored = self._project.fingerprints(REPORT)
         return {day: version for day, version in sorted(stored.items()) if version != EMPTY}
 
     @cached_property

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from tldr_assets.briefing.edits import Edit
 from tldr_assets.digest import digest
+from tldr_assets.project.remembering import once_per_build
 from tldr_assets.stores.edits import EditLog
 
 if TYPE_CHECKING:
     from tldr_assets.project.build import Build
 
-# Read once for a build, so that an edit made while it runs is in neither its rows nor their fingerprint.
-_READ: "WeakKeyDictionary[Build, dict[date, list[Edit]]]" = WeakKeyDictionary()
+
+@once_per_build
+def _by_day(build: "Build") -> dict[date, list[Edit]]:
+    by_day = defaultdict(list)
+    for edit in EditLog(build.project.lake).in_force():
+        by_day[edit.day].append(edit)
+    return by_day
 
 
 def edits_on(build: "Build", day: date) -> list[Edit]:
-    if build not in _READ:
-        by_day = defaultdict(list)
-        for edit in EditLog(build.project.lake).in_force():
-            by_day[edit.day].append(edit)
-        _READ[build] = by_day
-    return _READ[build].get(day, [])
+    return _by_day(build).get(day, [])
 
 
 def splits_on(build: "Build", day: date) -> list[Edit]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -19,6 +18,7 @@ from tldr_assets.project.feedback import Added
 from tldr_assets.project.folder import Project
 from tldr_assets.project.matching import stored_inputs
 from tldr_assets.project.reading import Day, stored_days
+from tldr_assets.project.remembering import once_per_build
 from tldr_assets.stores.journal import Entry, Journal
 from tldr_assets.tables.evaluation import EVALUATION
 from tldr_assets.tables.stories import REPORT_ENTRIES
@@ -97,13 +97,9 @@ class Keys:
         return evaluate_day(day, wanted, self._project.encoder, **frames)
 
 
-_READ: WeakKeyDictionary[Build, Keys] = WeakKeyDictionary()
-
-
+@once_per_build
 def keys_of(build: Build) -> Keys:
-    if build not in _READ:
-        _READ[build] = Keys(build.project)
-    return _READ[build]
+    return Keys(build.project)
 
 
 class Evaluation(NamedTuple):

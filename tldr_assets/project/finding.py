@@ -33,7 +33,7 @@ class Found:
 
 
 def read_day(project: Project, table: Table, day: date, *columns: str) -> pl.DataFrame:
-    return project.store(table.role).read(table, [day], columns or None)
+    return project.read(table, [day], columns or None)
 
 
 def is_link(citation: str) -> bool:
@@ -77,7 +77,7 @@ def search_articles(project: Project, citation: str, day: Day = None) -> pl.Data
 def describe(project: Project, keys: pl.DataFrame) -> list[Found]:
     """The articles with these days and ids, in that order."""
     columns = ("day", "content_id", "title", "text", "source", "url")
-    rows = project.store(CONTENT.role).read(CONTENT, keys["day"].unique().to_list(), columns)
+    rows = project.read(CONTENT, keys["day"].unique().to_list(), columns)
     wanted = keys.select("day", "content_id").join(rows, on=["day", "content_id"], maintain_order="left")
     return [
         Found(day, key, headline_of(title, text), source, url) for day, key, title, text, source, url in wanted.rows()

@@ -1,12 +1,14 @@
 """Opening a project folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo
+
+import polars as pl
 
 from tldr_assets.briefing.embed import Encoder
 from tldr_assets.errors import SettingsError
@@ -26,7 +28,7 @@ from tldr_assets.stores.parquet import ParquetStore
 from tldr_assets.stores.reports import ReportFolder
 from tldr_assets.stores.s3_files import S3Files
 from tldr_assets.stores.tables import ServerStore, TableStore
-from tldr_assets.tables.table import Role
+from tldr_assets.tables.table import Role, Table
 
 _NEW_CALENDAR = timedelta(days=30)
 _LOCAL_WORK = {"edit"}  # on the folder's own files
@@ -84,6 +86,13 @@ class Project:
             Claims(self.lake).require_ours(server)
             self._servers[role] = server
         return self._servers[role]
+
+    def read(self, table: Table, days: Sequence[date], columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """Those of the days that are stored, from whichever store holds the table."""
+        return self.store(table.role).read(table, days, columns)
+
+    def fingerprints(self, table: Table) -> dict[date, str]:
+        return self.store(table.role).fingerprints(table)
 
     def claim_stores(self) -> None:
         """Mark the chosen servers as this project's, before writing to them. The `build` lock does this."""

@@ -215,7 +215,7 @@ def _drop_map_fitted_on(project: Project, rows: pl.DataFrame) -> None:
     if rows.is_empty() or (model := store.read(MAP_MODEL, [UNDATED])).is_empty():
         return
     if model["method"][0] == "umap":
-        embedded = project.store(EMBEDDINGS.role).read(EMBEDDINGS, rows["day"].unique().to_list())
+        embedded = project.read(EMBEDDINGS, rows["day"].unique().to_list())
         anchors = to_matrix(model["vector"])
         parts = (
             to_matrix(part["vector"]) for part in embedded.join(rows, on="content_id", how="semi").iter_slices(500)

@@ -22,6 +22,6 @@ def head_start(build: Build, run: Run) -> Iterator[None]:
             wanted &= not build.settings.cluster
             if wanted and build.items_on(days) and isinstance(encoder := build.project.encoder, OnnxEncoder):
                 content = clean_articles(build.project.landing.read(days))
-                known = build.project.store(EMBEDDINGS.role).read(EMBEDDINGS, days, ["digest"])
+                known = build.project.read(EMBEDDINGS, days, ["digest"])
                 stack.enter_context(encoder.started(texts_to_encode(content, encoder, known)[1].values()))
         yield

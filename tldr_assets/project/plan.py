@@ -42,7 +42,7 @@ def map_is_due(build: Build, corpus: Iterable[date]) -> bool:
     corpus_size = build.items_on(corpus)
     if build.stored(MAP_MODEL).get(UNDATED, EMPTY) in (EMPTY, ""):
         return corpus_size > 0
-    fit = build.project.store(MAP_MODEL.role).read(MAP_MODEL, [UNDATED], ["corpus_size", "fitted_with"])
+    fit = build.project.read(MAP_MODEL, [UNDATED], ["corpus_size", "fitted_with"])
     fitted_on, fitted_with = fit.row(0)
     if fitted_with != map_basis(build):
         return True

@@ -5,13 +5,13 @@ from datetime import date
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
-from weakref import WeakKeyDictionary
 
 import polars as pl
 
 from tldr_assets.briefing.embed import Vectors, embed_articles, to_matrix
 from tldr_assets.digest import digest
 from tldr_assets.project.feedback import read_feedback
+from tldr_assets.project.remembering import once_per_build
 from tldr_assets.stores.formats import read_frame, write_frame
 from tldr_assets.tables.features import EMBEDDINGS, TERMS
 
@@ -37,8 +37,6 @@ class Rating(NamedTuple):
 
 
 class Ratings:
-    """Read once for a build, so that a rating given while it runs is in neither its rows nor their fingerprint."""
-
     def __init__(self, build: "Build") -> None:
         self._project, self.landed = build.project, build.landed
         self._given = [
@@ -133,9 +131,7 @@ class Ratings:
         missing = articles.join(versions, on="day").join(current[0], on=_ARTICLE, how="anti")
         for (day,), wanted in missing.partition_by("day", as_dict=True).items():
             content = clean_articles(project.landing.read([day]).join(wanted, on=_ARTICLE, how="semi"))
-            known = pl.concat(
-                [project.store(EMBEDDINGS.role).read(EMBEDDINGS, [day]), self._features[EMBEDDINGS.schema.names()]]
-            )
+            known = pl.concat([project.read(EMBEDDINGS, [day]), self._features[EMBEDDINGS.schema.names()]])
             found = embed_articles(content, encoder, known).join(article_terms(content), on=_ARTICLE)
             # A forgotten article keeps an empty row, so that it isn't looked for again.
             current.append(wanted.join(found, on=_ARTICLE, how="left").select(_FEATURES.names()))
@@ -145,10 +141,4 @@ class Ratings:
         return self._features.drop_nulls("vector")
 
 
-_READ: "WeakKeyDictionary[Build, Ratings]" = WeakKeyDictionary()
-
-
-def ratings_of(build: "Build") -> Ratings:
-    if build not in _READ or _READ[build].landed is not build.landed:
-        _READ[build] = Ratings(build)
-    return _READ[build]
+ratings_of = once_per_build(Ratings)

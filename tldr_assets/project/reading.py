@@ -27,12 +27,12 @@ def load(table: str, start: Day = None, end: Day = None, *, home: str | Path | N
     declared = table_of(project, table)
     if release_of(declared):
         return read_live(project, declared)
-    return project.store(declared.role).read(declared, stored_days(project, declared, start, end))
+    return project.read(declared, stored_days(project, declared, start, end))
 
 
 def stored_days(project: Project, table: Table, start: Day = None, end: Day = None) -> list[date]:
     first, last = day_range(start, end)
-    days = project.store(table.role).fingerprints(table)
+    days = project.fingerprints(table)
     return sorted(day for day in days if not table.daily or first <= day <= last)
 
 

@@ -36,7 +36,7 @@ class Searcher:
         self._loaded: dict[date, DayIndex | None] = {}
         self._models: set[str] = set()
         self._next_listing = 0.0
-        self._content = lru_cache(_DAYS_OF_TEXT_HELD)(lambda day: project.store(CONTENT.role).read(CONTENT, [day.day]))
+        self._content = lru_cache(_DAYS_OF_TEXT_HELD)(lambda day: project.read(CONTENT, [day.day]))
 
     def search(
         self,
@@ -102,7 +102,7 @@ class Searcher:
         first, last = day_range(start, end)
         with self._turn:
             if (began := time.monotonic()) >= self._next_listing:
-                stored = self._project.store(SEARCH_INDEX.role).fingerprints(SEARCH_INDEX)
+                stored = self._project.fingerprints(SEARCH_INDEX)
                 self._next_listing = began + (time.monotonic() - began) / _SHARE_SPENT_LISTING
                 current = {day for day, fingerprint in stored.items() if fingerprint == self._stored.get(day) != ""}
                 self._loaded = {day: index for day, index in self._loaded.items() if day in current}
@@ -112,7 +112,7 @@ class Searcher:
 
     def _index(self, day: date) -> DayIndex | None:
         if day not in self._loaded:
-            row = self._project.store(SEARCH_INDEX.role).read(SEARCH_INDEX, [day])
+            row = self._project.read(SEARCH_INDEX, [day])
             device = choose_device(self._project.settings.device)
             self._loaded[day] = index = DayIndex(row, device) if row.height else None
             if index and index.model not in self._models:

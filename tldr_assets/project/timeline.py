@@ -30,8 +30,8 @@ def timeline(project: Project, day: date, story_id: str, *, reader: str | None =
         raise NotFoundError(f"There is no story {story_id} on {day}")
     days = thread(project, day, story_id)
     ids, on = pl.col("story_id").is_in(list(days)), sorted(set(days.values()))
-    members = project.store(STORIES.role).read(STORIES, on).filter(ids)
-    entries = project.store(REPORT_ENTRIES.role).read(REPORT_ENTRIES, on).filter(ids, reader=reader or "")
+    members = project.read(STORIES, on).filter(ids)
+    entries = project.read(REPORT_ENTRIES, on).filter(ids, reader=reader or "")
     told = entries.rows_by_key("story_id", named=True, unique=True)
     members = members.sort(~pl.col("content_id").is_in(entries["content_id"].implode()), "content_id")
     articles: dict[str, list[Found]] = {}

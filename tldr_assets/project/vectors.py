@@ -8,6 +8,7 @@ import polars as pl
 
 from tldr_assets.briefing.embed import Encoder, embed_articles, full_text
 from tldr_assets.digest import digest
+from tldr_assets.project.remembering import once_per_build
 from tldr_assets.sources.landing import LandedDay
 from tldr_assets.sources.models import folder_version, open_encoder
 from tldr_assets.stores.formats import read_frame, write_frame
@@ -24,16 +25,13 @@ _FITS = "models/tfidf"
 _FITTED_ON_AT_MOST = 10_000
 
 
+@once_per_build
 def vector_space(build: "Build") -> str:
     """Changes when stored vectors must be made again. It loads no model."""
-    if "vector space" not in build.remembered:  # it is asked for every stored day
-        settings = build.settings.embeddings
-        build.remembered["vector space"] = (
-            _fit_name(build.project, build.landed)
-            if settings.method == "tfidf"
-            else digest(repr(settings), folder_version(settings.model, build.project.home))
-        )
-    return build.remembered["vector space"]
+    settings = build.settings.embeddings
+    if settings.method == "tfidf":
+        return _fit_name(build.project, build.landed)
+    return digest(repr(settings), folder_version(settings.model, build.project.home))
 
 
 def map_basis(build: "Build") -> str:

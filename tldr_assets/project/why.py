@@ -116,11 +116,11 @@ def _explain_built(project: Project, article: Found, reader: str) -> Explanation
 def _explain_repeat(project: Project, known: Explanation, day: date, story_id: str, edits: list[Edit]) -> Explanation:
     """Goes back through reprints that were left out too, however many, to the entry or the drop that began them."""
     days = sorted(set(thread(project, day, story_id, later=False).values()))
-    entries = project.store(REPORT_ENTRIES.role).read(REPORT_ENTRIES, days, ["day", "story_id", "headline", "reader"])
+    entries = project.read(REPORT_ENTRIES, days, ["day", "story_id", "headline", "reader"])
     told = {row[1]: EarlierEntry(*row) for row in entries.filter(reader=known.reader).drop("reader").rows()}
-    ruled = rulings(edits, project.store(STORIES.role).read(STORIES, days))
+    ruled = rulings(edits, project.read(STORIES, days))
     dropped = {key: edit for (reader, key), edit in ruled.items() if (reader, edit.action) == (known.reader, "drop")}
-    threads = Threads(project.store(STORY_LINKS.role).read(STORY_LINKS, days))
+    threads = Threads(project.read(STORY_LINKS, days))
     last = next(threads.before(story_id, told.keys() | dropped.keys()), "")
     if last in dropped:
         return replace(known, verdict="dropped", edit=dropped[last])

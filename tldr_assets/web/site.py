@@ -54,7 +54,7 @@ class Site:
 
     def derived(self, name: str, tables: Sequence[Table], make: Callable[[], T], also: object = None) -> T:
         """What `make` gave, until one of the tables changes, or `also` does."""
-        version = [self.project.store(table.role).fingerprints(table) for table in tables], also
+        version = [self.project.fingerprints(table) for table in tables], also
         if (held := self._derived.get(name)) is None or held[0] != version:
             held = self._derived[name] = version, make()
         return cast(T, held[1])

@@ -55,7 +55,8 @@ def nearest_pairs(queries: Vectors, vectors: Vectors, *, most: int, least_cosine
     if len(queries) * len(vectors) <= _MOST_COMPARISONS:
         cosines, nearest = faiss.knn(queries, vectors, min(most, len(vectors)), faiss.METRIC_INNER_PRODUCT)
     else:
-        index = faiss.index_factory(vectors.shape[1], f"IVF{2 * isqrt(len(vectors))},Flat", faiss.METRIC_INNER_PRODUCT)
+        width, cells = vectors.shape[1], 2 * isqrt(len(vectors))
+        index = faiss.IndexIVFFlat(faiss.IndexFlatIP(width), width, cells, faiss.METRIC_INNER_PRODUCT)
         index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, _SAMPLE_PER_CELL
         index.nprobe = _CELLS_SEARCHED
         index.train(vectors)

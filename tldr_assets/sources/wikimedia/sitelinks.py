@@ -92,7 +92,8 @@ def _links_of(entity: dict[str, Any]) -> list[tuple[int, str, str, bool]]:
     if not (entity["id"].startswith("Q") and entity.get("sitelinks")):
         return []
     item, internal = int(entity["id"][1:]), _is_internal(entity)
-    return [(item, site, link["title"], internal) for site, link in entity["sitelinks"].items()]
+    # Joining raises TypeError for a title that isn't text.
+    return [(item, site, "".join([link["title"]]), internal) for site, link in entity["sitelinks"].items()]
 
 
 def _is_internal(entity: dict[str, Any]) -> bool:

@@ -109,7 +109,7 @@ def source_health(visit: Visitor) -> Health:
         for origin, source, kind, status, cause, last_success in latest.drop("day").rows()
     ]
     recent = stored_days(project, REFUSALS)[-_HEALTH_DAYS:]
-    refused = project.store(REFUSALS.role).read(REFUSALS, recent, list(Refusal.__annotations__))
+    refused = project.read(REFUSALS, recent, list(Refusal.__annotations__))
     refusals = [Refusal(*row) for row in refused.reverse().head(_REFUSALS_SHOWN).rows()]
     return Health(max(days, default=None), sources, refusals, _outlets(visit.site))
 
