@@ -6,6 +6,10 @@ storage:
 telemetry:
   enabled: false
 
+# Otherwise a newsletter's sign-up form covers the UI.
+nux:
+  enabled: false
+
 # The runs of a schedule or sensor go one at a time, oldest days first, because each day looks back on earlier ones.
 concurrency:
   runs:

@@ -17,6 +17,8 @@ from tldr_assets.project.home import HOME_VARIABLE
 _HOST = "127.0.0.1"
 _MODULE = "tldr_assets.definitions"
 _SECONDS_BETWEEN_LOOKS = 5
+# Its advice is to use `dg dev`, which a project of ours has neither the program nor the files for.
+_NO_ADVICE = "-Wignore:Function `dev_command` is superseded"
 
 
 def serve_dagster(project: Project, port: int) -> int:
@@ -30,7 +32,7 @@ def serve_dagster(project: Project, port: int) -> int:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     click.echo(f"Dagster's UI will be at http://{_HOST}:{port}")
     server = subprocess.Popen(
-        [sys.executable, "-m", "dagster", "dev", "-m", _MODULE, "--host", _HOST, "--port", str(port)],
+        [sys.executable, _NO_ADVICE, "-m", "dagster", "dev", "-m", _MODULE, "--host", _HOST, "--port", str(port)],
         cwd=project.data,  # the UI shows only those executed notebooks that are below it
         env=os.environ | {"DAGSTER_HOME": str(instance), HOME_VARIABLE: str(project.home)},
         start_new_session=True,  # one interrupt, from here, lets it stop its own children in order

@@ -42,7 +42,6 @@ def dagster_ui(browser, home, program):
     )
     page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 1500, "height": 950})
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    page.add_init_script("localStorage.setItem('communityNux', '1')")
 
     def answers():
         try:
@@ -81,7 +80,7 @@ def all_succeeded(home, count):
     return sum(run.is_success for run in runs) >= count and all(run.is_finished for run in runs)
 
 
-def test_a_fresh_project_materializes_a_day_and_a_backfill(browser, home):
+def test_a_fresh_project_materializes_a_day_and_a_backfill(browser, home, capfd):
     days = [datetime.now(UTC).date() - timedelta(back) for back in (12, 11, 10)]
     home.configure(build_at=(datetime.now(UTC) - timedelta(hours=1)).strftime("%H:%M"))
     for day, article in zip(days, (OIL_CUT, MATCH, OIL_FIELD), strict=True):
@@ -95,6 +94,7 @@ def test_a_fresh_project_materializes_a_day_and_a_backfill(browser, home):
         materialize(page, f"[{days[0]}...{days[2]}]", "3 partitions")
         eventually(lambda: home.load("umap_coords").height == 3 and all_succeeded(home, 2))
         assert home.stale() == {}
+    assert "dg dev" not in capfd.readouterr().err
 
 
 def test_dagster_dev_in_a_checkout_shows_runs_and_launches_the_schedule(browser, home):
@@ -111,5 +111,8 @@ def test_dagster_dev_in_a_checkout_shows_runs_and_launches_the_schedule(browser,
         home.drop(yesterday, OIL_FIELD)
         home.configure(build_at=(datetime.now(UTC) + timedelta(seconds=75)).strftime("%H:%M"))
         page.request.post("/graphql", data={"query": "mutation { reloadWorkspace { __typename } }"})
-        eventually(lambda: any(run.is_success and "dagster/schedule_name" in run.tags for run in home.runs()))
+        # By name, since the schedule that delivers may have its turn first.
+        eventually(
+            lambda: "every_morning" in [r.tags.get("dagster/schedule_name") for r in home.runs() if r.is_success]
+        )
         assert "Skarv" in home.report(yesterday).read_text()
