@@ -65,7 +65,8 @@ def bubbles(overview: Overview) -> list[Mark]:
 
 
 def shade(rca: float) -> int:
-    return next(number for number, bound in enumerate(SHADES) if rca < bound)
+    """By the figure as it is printed, so that a 2.00 has the legend's shade for 2."""
+    return next(number for number, bound in enumerate(SHADES) if round(rca, 2) < bound)
 
 
 class Trends(NamedTuple):
