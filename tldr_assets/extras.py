@@ -14,5 +14,5 @@ def extra(name: str, needed_for: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"{needed_for} needs the `{name}` extra ({error.name} is missing). "
-            f'In a checkout, run `uv sync --extra {name}` or `pip install ".[{name}]"`.'
+            f'In a checkout, run `uv tool install ".[{name}]"`, `uv sync --extra {name}` or `pip install ".[{name}]"`.'
         ) from None

@@ -32,6 +32,9 @@ _CHECKS: dict[str, Callable[[Path], object]] = {
 def add_to_setting(project: Project, name: str, entries: Iterable[dict[str, Any]]) -> None:
     """Append to a list in tldr.yaml, such as `feeds`."""
     with _editing(project, SETTINGS_FILE) as document:
+        if document.ca.end and _key_in(document, name) not in document:
+            # At the end, it would part the last section from its commented settings.
+            document.insert(len(document) - 1, name, [])
         _list_in(document, name).extend(entries)
 
 
@@ -152,7 +155,12 @@ def _put(entries: list[Any], at: int, values: dict[str, Any]) -> None:
     else:  # key by key, because comments hang on the keys
         for key in [key for key in entry if plain_key(key) not in values]:
             del entry[key]
-        entry.update({_key_in(entry, key): value for key, value in values.items()})
+        for name, value in values.items():
+            old = entry.get(key := _key_in(entry, name))
+            if isinstance(old, list) and old == value[: len(old)]:
+                old.extend(value[len(old) :])
+            elif old != value:
+                entry[key] = value
 
 
 def _find_reader(entries: list[Any], name: str) -> dict[str, Any] | None:

@@ -31,6 +31,7 @@ _SHAPE = Shape(
     needed=frozenset(_FIELDS["article"]),
     hint="with a column such as url, title or id",
 )
+_ONLY_IN_EXPORTS = ("storyid", "margin")
 _WORDS = (
     "useful relevant yes true up",
     "notrelevant irrelevant notuseful no false down",
@@ -52,6 +53,8 @@ def kind_named(word: str) -> Kind:
 def add_feedback_file(project: Project, path: Path, reader: str | None = None) -> tuple[Added, list[Refusal]]:
     """Where there is a `rating` column, a row without one is skipped: so an export of entries can be filled in."""
     sheet = _Sheet(project, path)
+    if sheet.is_export and not sheet.has_ratings:
+        raise InputError(f"{path.name} is an export, whose `score` is the match's. Add a column named `rating`.")
 
     def feedback(row: Row) -> Feedback | None:
         if sheet.has_ratings and "kind" not in row:
@@ -98,7 +101,7 @@ class _Sheet:
         self._file, self._zone = InputFile.at(path), project.zone
         self._rows: list[tuple[str, Row]] = []
         self._refusals: list[Refusal] = []
-        self.has_ratings = False
+        self.has_ratings = self.is_export = False
         for record in read_records(self._file, _SHAPE):
             if not isinstance(record, Record):
                 self._refusals.append(record)
@@ -106,6 +109,8 @@ class _Sheet:
             given = {
                 field_name(name): "" if value is None else str(value).strip() for name, value in record.fields.items()
             }
+            if not given.keys().isdisjoint(_ONLY_IN_EXPORTS):
+                self.is_export, given["score"] = True, ""  # ours, and nobody's judgement
             self.has_ratings |= not given.keys().isdisjoint(_FIELDS["kind"])
             row = {field: given[name] for field, names in _FIELDS.items() for name in names[::-1] if given.get(name)}
             self._rows.append((record.place, row))

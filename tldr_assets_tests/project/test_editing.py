@@ -59,3 +59,19 @@ def test_names_merge_and_a_removed_name_takes_its_links_along(tmp_path):
         editing.put_names(project, [KnownName(name="Orvo", type="ORG", links=["Nobody"])])
     editing.remove_name(project, "Mira", "NAME")
     assert project.known_names == (KnownName(name="Orvo", type="ORG", aliases=["Orvo Ltd"]),)
+
+
+def test_the_last_section_can_be_uncommented_after_settings_are_added(tmp_path):
+    project, path = new_project(tmp_path), tmp_path / "tldr.yaml"
+    editing.add_to_setting(project, "feeds", [{"url": "https://example.org/feed"}])
+    editing.add_to_setting(project, "folders", [{"path": "cuttings"}])
+    path.write_text(path.read_text().replace("# hosts: []", "hosts: [news.example.org]"))
+    settings = Project(tmp_path).settings
+    assert (list(settings.site.hosts), len(settings.feeds), len(settings.folders)) == (["news.example.org"], 1, 1)
+
+
+def test_lists_that_an_edit_leaves_or_lengthens_keep_their_comments(tmp_path):
+    written = "names:\n  - name: Orvo\n    type: ORG\n    aliases:\n      - OS  # the ticker\n"
+    (tmp_path / "reference.yaml").write_text(written)
+    editing.put_names(new_project(tmp_path), [KnownName(name="Orvo", type="ORG", aliases=["Orvo Inc"])])
+    assert (tmp_path / "reference.yaml").read_text() == written + "      - Orvo Inc\n"

@@ -138,6 +138,12 @@ def test_a_file_of_ratings_names_its_bad_rows_and_keeps_the_good(home, tmp_path)
     assert "2 already on record" in home.call("rate", "--file", file, exit_code=1)
 
 
+def test_an_exports_own_scores_are_not_taken_for_ratings(home, tmp_path):
+    home.call("export", "report_entries", file := tmp_path / "entries.csv")
+    assert "Add a column named `rating`" in home.call("rate", "--file", file, exit_code=1)
+    assert not read_feedback(Project(home.path))
+
+
 def test_without_keys_no_day_is_evaluated(built):
     assert built.load("evaluation").is_empty()
     assert all("evaluation" not in {key.path[-1] for key in run.asset_selection} for run in built.runs())
