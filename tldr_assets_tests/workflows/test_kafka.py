@@ -203,6 +203,13 @@ def test_a_topic_that_isnt_there_is_named(broker):
         Workflow("job", source(broker, "absent"), FOLDER).run_workflow(once=True)
 
 
+def test_doctor_tries_the_brokers_and_the_topics(broker, home):
+    news = broker.topic(1)
+    assert str(broker) in home.configure(kafka={"brokers": str(broker), "topics": news}).call("doctor")
+    home.configure(kafka={"brokers": str(broker), "topics": [news, "absent"]})
+    assert "can't give the topic absent" in home.call("doctor", exit_code=1)
+
+
 def test_a_cluster_that_is_down_is_a_failed_source_and_not_a_quiet_day(home):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
