@@ -98,8 +98,8 @@ def test_materializing_today_polls_feeds_that_are_overdue_and_only_those(home, s
 
 def test_the_schedule_collects_only_where_there_are_live_sources(home, site):
     definitions = home.definitions()
-    with dg.instance_for_test() as instance:
-        schedule, context = definitions.resolve_schedule_def("collect_often"), dg.build_schedule_context(instance)
+    with dg.instance_for_test() as instance, dg.build_schedule_context(instance) as context:
+        schedule = definitions.resolve_schedule_def("collect_often")
         assert isinstance(schedule(context), dg.SkipReason)
         home.configure(feeds=[site.put("/feed", rss(OIL_ITEM)), f"{site.url}/gone"])
         assert isinstance(schedule(context), dg.RunRequest)

@@ -11,14 +11,15 @@ from tldr_assets_tests.wikis import APR, dump_options
 
 def tick(home, instance):
     definitions = home.definitions()
-    context = dg.build_sensor_context(instance_ref=instance.get_ref(), definitions=definitions)
-    return definitions.resolve_sensor_def("new_dumps").evaluate_tick(context)
+    # Left to the garbage collector, a context would put its closed instance back as the current one.
+    with dg.build_sensor_context(instance_ref=instance.get_ref(), definitions=definitions) as context:
+        return definitions.resolve_sensor_def("new_dumps").evaluate_tick(context)
 
 
 def quarter(home, instance):
     repository, at = home.definitions().get_repository_def(), datetime(2025, 4, 10, 2, tzinfo=UTC)
-    context = dg.build_schedule_context(instance, at, repository_def=repository)
-    return repository.get_schedule_def("gaps_every_quarter").evaluate_tick(context)
+    with dg.build_schedule_context(instance, at, repository_def=repository) as context:
+        return repository.get_schedule_def("gaps_every_quarter").evaluate_tick(context)
 
 
 def test_nothing_is_looked_for_until_it_is_configured(home, tmp_path):

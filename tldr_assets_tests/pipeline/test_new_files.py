@@ -10,7 +10,8 @@ def test_the_sensor_lands_a_new_file_and_then_builds_its_day_once(home):
 
     def look():
         nonlocal cursor
-        tick = sensor.evaluate_tick(dg.build_sensor_context(cursor=cursor, definitions=definitions))
+        with dg.build_sensor_context(cursor=cursor, definitions=definitions) as context:
+            tick = sensor.evaluate_tick(context)
         cursor = tick.cursor
         return [(request.job_name, request.tags.get("dagster/partition")) for request in tick.run_requests]
 

@@ -178,8 +178,8 @@ def test_the_schedule_asks_for_a_run_only_when_there_is_something_to_send(home, 
     with dg.instance_for_test() as instance:
 
         def is_asked_for():
-            context = dg.build_schedule_context(instance, scheduled_execution_time=datetime.now(UTC))
-            return bool(schedule.evaluate_tick(context).run_requests)
+            with dg.build_schedule_context(instance, scheduled_execution_time=datetime.now(UTC)) as context:
+                return bool(schedule.evaluate_tick(context).run_requests)
 
         assert is_asked_for()
         assert not job.execute_in_process(raise_on_error=False).success

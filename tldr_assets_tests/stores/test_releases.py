@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
@@ -155,6 +155,21 @@ def test_readers_that_join_the_views_in_either_order_see_only_whole_versions(rel
         with polling(*looks) as seen:
             change_in_every_way(releases, lambda mark: seen[-1:] == [[(100, mark, mark)]])
     assert {rows[0] for rows in seen} == {(100, mark, mark) for mark in (1, 2, 3, 4)}
+
+
+@pytest.mark.parametrize("store", ["mariadb"], indirect=True)
+def test_a_query_that_has_opened_one_view_when_the_switch_comes_sees_one_version(releases, store, query):
+    releases.publish(RANKED, JAN, edition(1))
+    query("CREATE TABLE gate SELECT 1 AS open")
+    query("LOCK TABLES gate WRITE")
+    with closing(store.connect()) as reader, ThreadPoolExecutor() as pool:
+        seen = pool.submit(reader.run, "SELECT DISTINCT a.mark, b.mark FROM tongues a, gate, ranks b")
+        wait([seen], 0.3)
+        published = pool.submit(releases.publish, RANKED, FEB, edition(2))
+        wait([published], 0.7)
+        query("UNLOCK TABLES")
+        assert seen.result() == [(1, 1)]
+        assert published.result().day == FEB
 
 
 def test_publishers_at_once_end_as_they_would_in_turn(releases):

@@ -105,8 +105,7 @@ class _Session:
 
     def create(self, name: str, comment: str, table: Table, frame: pl.DataFrame) -> None:
         # The default collations take `a`, `A` and `a ` for one key.
-        is_mariadb = "MariaDB" in self.run("SELECT version()")[0][0]
-        collation = "utf8mb4_nopad_bin" if is_mariadb else "utf8mb4_0900_bin"
+        collation = "utf8mb4_nopad_bin" if self._is_mariadb() else "utf8mb4_0900_bin"
         options = f"ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE {collation} COMMENT %s"
         self.run(f"CREATE TABLE {quoted(name)} ({definition(table, frame)}) {options}", [comment])
         for batch in frame.iter_slices(_ROWS_PER_BATCH):
@@ -131,6 +130,9 @@ class _Session:
         while not self.run("SELECT GET_LOCK(MD5(CONCAT(DATABASE(), %s)), 60)", [name])[0][0]:
             continue
 
+    def _is_mariadb(self) -> bool:
+        return "MariaDB" in self.run("SELECT version()")[0][0]
+
     def _rename(self, change: Change, manifest: str, drafts: dict[str, str]) -> None:
         """In one step, give each draft its name and record the manifest."""
         draft = f"{change.manifest_table}_new"
@@ -152,9 +154,13 @@ class _Session:
                 self.run(f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} {quoted(name)}")
 
     def _when_readers_allow(self, statement: str) -> None:
-        """New queries queue behind a waiting RENAME, so it waits briefly and often."""
-        self.run("SET lock_wait_timeout = 1")
-        for _ in patient_attempts():
+        """It tries often, and waits as little as the server allows.
+
+        If it held one view while waiting for another, MariaDB would make a query of both start again, and that query
+        would keep the old definition of the view that it had opened.
+        """
+        self.run("SET lock_wait_timeout = %s", [0 if self._is_mariadb() else 1])
+        for _ in patient_attempts(pause=0.002):
             try:
                 self.run(statement)
                 return

@@ -154,12 +154,12 @@ class _Publisher:
                 )
 
 
-def patient_attempts() -> Iterator[None]:
+def patient_attempts(pause: float = 0.1) -> Iterator[None]:
     """Turns at taking the views from their readers, with pauses in which queued queries get through."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         yield
-        time.sleep(0.1)
+        time.sleep(pause)
     raise StoreError(f"A query or an open transaction held the views for {PATIENCE_SECONDS} s; they were not switched")
 
 
