@@ -11,6 +11,7 @@ from tldr_assets.briefing.matching.sections import SECTIONS
 from tldr_assets.briefing.terms import WORD, words_and_stems
 from tldr_assets.tables.matching import REQUESTS
 
+_WORDING = ("request", "text")
 _DERIVED = ("vector", "model", "query", "words", "terms", "weights", "sides", "is_list", "is_outline", "breadth")
 _RELATED_TITLE = 0.2
 _EXAMPLES_WEIGHT = 0.7
@@ -22,14 +23,17 @@ _OUTLINE_PARTS, _OUTLINE_TERMS = 3, 7
 _NARROW, _PART_OF_A_SECTION, _A_SECTION = 0.48, 0.64, 0.78
 
 
-def embed_requests(requests: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
-    """Rows of `requests`, from rows that have only what the reader wrote."""
+def embed_requests(requests: pl.DataFrame, encoder: Encoder, known: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Rows of `requests`, from rows that have only what the reader wrote. `known` rows aren't worked out again."""
     written = requests.drop(_DERIVED, strict=False).with_columns(pl.col("text").fill_null(""))
     if written.is_empty():
         return written.hstack(REQUESTS.empty().select(_DERIVED))
-    distinct = written.select("request", "text").unique(maintain_order=True)
-    derived = _describe([read_request(title, text) for title, text in distinct.iter_rows()], encoder)
-    return written.join(distinct.hstack(derived), on=["request", "text"], how="left", maintain_order="left")
+    described = (REQUESTS.empty() if known is None else known).select(*_WORDING, *_DERIVED).unique(_WORDING)
+    fresh = written.select(_WORDING).unique(maintain_order=True).join(described, on=_WORDING, how="anti")
+    if fresh.height:
+        derived = _describe([read_request(title, text) for title, text in fresh.iter_rows()], encoder)
+        described = described.vstack(fresh.hstack(derived).cast(described.schema))
+    return written.join(described, on=_WORDING, how="left", maintain_order="left")
 
 
 def _describe(phrasings: list[Phrasing], encoder: Encoder) -> pl.DataFrame:

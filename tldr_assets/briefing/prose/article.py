@@ -51,12 +51,14 @@ class Article:
         return frozenset(claims_of(self._names))
 
     @cached_property
-    def statements(self) -> list[Claims]:
-        return [claims for line in (self.title, *self.body) if line for claims in self._statements(line)]
+    def statements(self) -> dict[Claims, frozenset[str]]:
+        """Each with the set of its keys."""
+        lines = filter(None, (self.title, *self.body))
+        return {claims: frozenset(claims) for line in lines for claims in self._statements(line)}
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset().union(*self.statements)
+        return frozenset().union(*self.statements.values())
 
     def claims(self, sentence: str) -> Claims:
         if sentence not in self._claims:

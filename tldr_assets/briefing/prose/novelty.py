@@ -1,8 +1,9 @@
 """What an article says that a reader has not been told. In doubt, a sentence is news."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import filterfalse, pairwise
+from operator import sub
 
 from tldr_assets.briefing.prose.article import LONGEST, Article, Claims
 from tldr_assets.briefing.prose.sentences import is_whole
@@ -49,11 +50,11 @@ class _Memory:
         return any(line == earlier.title or line in earlier.body for earlier in self._told)
 
     @cached_property
-    def _sentences(self) -> list[Claims]:
-        return [claims for earlier in self._told for claims in earlier.statements]
+    def _sentences(self) -> dict[Claims, frozenset[str]]:
+        return {claims: keys for earlier in self._told for claims, keys in earlier.statements.items()}
 
     def _untold(self, keys: set[str]) -> set[str]:
-        return {key for key in keys if not any(key in earlier.keys for earlier in self._told)}
+        return reduce(sub, (earlier.keys for earlier in self._told), keys)
 
     def lacks(self, sentence: str, article: Article) -> bool:
         if self._has_verbatim(sentence) or not (claims := article.claims(sentence)):
@@ -85,8 +86,8 @@ class _Memory:
 
     def _sources(self, keys: set[str]) -> list[Claims]:
         """The told sentences that the keys could have been drawn from, the closest first."""
-        shared = [(keys.intersection(sentence), sentence) for sentence in self._sentences]
-        shared = [pair for pair in shared if len(pair[0]) >= min(2, len(keys))]
+        least = min(2, len(keys))
+        shared = [(both, claims) for claims, said in self._sentences.items() if len(both := keys & said) >= least]
         sources: list[Claims] = []
         wanted = set(keys)
         while shared and len(sources) < _SOURCES:

@@ -15,7 +15,10 @@ def requests(step: Step) -> pl.DataFrame:
     for fault in step.project.roster.faults:
         step.context.log.error("%s", fault)
     written = step.build.request_versions.requests_on(day for day in step.days if day in step.build.landed)
-    return embed_requests(written, step.project.encoder) if written.height else REQUESTS.empty()
+    if written.is_empty():
+        return REQUESTS.empty()
+    known = step.build.read(REQUESTS, step.build.current_days(REQUESTS)[-1:])
+    return embed_requests(written, step.project.encoder, known)
 
 
 @each_day(MATCHES)

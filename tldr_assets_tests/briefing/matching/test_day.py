@@ -328,3 +328,12 @@ def test_the_cut_is_lower_for_a_subject_that_much_of_the_news_is_about(match):
 def test_a_word_parts_from_its_number_but_a_code_stays_whole(asked, written, same):
     first, second = article_terms(articles(asked, written))["terms"].to_list()
     assert (set(first) == set(second)) == same
+
+
+def test_a_known_request_is_not_encoded_again_and_an_edited_one_is(encoder):
+    def embedded(texts, encoder, known=None):
+        return REQUESTS.conform(embed_requests(asking(*texts), encoder, known))
+
+    known = embedded([ON_OIL, "Sport"], encoder)
+    assert_frame_equal(embedded([ON_OIL, "Sport"], None, known), known, check_exact=True)
+    assert_frame_equal(embedded([ON_OIL, "Chess"], encoder, known), embedded([ON_OIL, "Chess"], encoder))
