@@ -10,6 +10,7 @@ from tldr_assets.errors import StoreError, TableError
 from tldr_assets.project.folder import Project
 from tldr_assets.project.reading import Day, in_batches, stored_days
 from tldr_assets.project.releases import read_live
+from tldr_assets.stores.files import replacing
 from tldr_assets.stores.flat import for_csv, for_json
 from tldr_assets.tables import release_of
 from tldr_assets.tables.table import Table
@@ -30,16 +31,11 @@ def export_table(project: Project, table: Table, target: Path, start: Day = None
     # A user's own table shows its columns only when it is read, and they may differ by day.
     empty = pl.concat([table.empty(), *(read().clear() for read in reads if table.open)], how="diagonal_relaxed")
     frame = pl.concat([empty.lazy(), *(pl.defer(partial(counted, read), schema=empty.schema) for read in reads)])
-    draft = target.with_name(f".{target.name}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write(frame, draft)
-        draft.replace(target)
+        with replacing(target) as draft:
+            write(frame, draft)
     except OSError as error:
         raise StoreError(f"Can't write {target}: {error.strerror or error}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
     return sum(rows)
 
 

@@ -98,18 +98,24 @@ class LocalFiles:
             raise StoreError(f"Can't {action} {self.location(name)}: {error.strerror}") from error
 
 
-def _replace(path: Path, data: bytes, durable: bool) -> None:
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+@contextmanager
+def replacing(path: Path, *, sweepable: bool = False) -> Iterator[Path]:
+    """Gives a draft to write, which then takes the path's place; so the file appears whole or not at all."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part" if sweepable else f".{path.name}.{os.getpid()}.part")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with draft.open("wb") as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(path: Path, data: bytes, durable: bool) -> None:
+    with replacing(path, sweepable=True) as draft, draft.open("wb") as file:
+        file.write(data)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
     if durable:  # the new name is the folder's to keep
         with suppress(OSError), ExitStack() as stack:  # not every file system can sync one
             stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))

@@ -13,6 +13,7 @@ import polars as pl
 from tldr_assets.errors import StoreError
 from tldr_assets.extras import extra
 from tldr_assets.settings.endpoints import FileDestination, format_of
+from tldr_assets.stores.files import replacing
 from tldr_assets.stores.flat import for_csv, for_json
 from tldr_assets.workflows.failures import WorkflowError
 
@@ -22,14 +23,8 @@ def output_format(destination: FileDestination) -> str:
 
 
 def replace_file(path: Path, frames: Iterable[pl.DataFrame], destination: FileDestination) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            write_draft(draft, frames, destination)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with writing(path), replacing(path) as draft:
+        write_draft(draft, frames, destination)
 
 
 def write_draft(path: Path, frames: Iterable[pl.DataFrame], destination: FileDestination) -> None:
